@@ -1,0 +1,1 @@
+"""What each job returns, and what reports present."""

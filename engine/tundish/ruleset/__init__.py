@@ -1,0 +1,1 @@
+"""YAML becomes a validated model, and the model becomes checks."""

@@ -1,0 +1,1 @@
+"""Source cells become typed columns; outputs appear whole or not at all."""

@@ -1,0 +1,31 @@
+"""Spreads work that releases the GIL over the machine's cores."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_WORKER = "tundish-worker"
+_USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+# More threads than this mostly wait for the GIL, while each holds a block in memory.
+CORES = min(_USABLE or 1, 8)
+
+
+def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    """Like `map`, in order, with only a few items in flight. Nested calls stay on their thread."""
+    if CORES == 1 or threading.current_thread().name.startswith(_WORKER):
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(CORES, thread_name_prefix=_WORKER) as pool:
+        pending: deque[Future[Outcome]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > CORES:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

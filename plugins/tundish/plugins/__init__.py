@@ -1,0 +1,1 @@
+"""Everything built in, registered through entry points as a third party would."""
