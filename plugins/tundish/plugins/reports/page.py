@@ -79,5 +79,5 @@ def _environment() -> "Environment":
         listing=wording.listing,
         figure=wording.figure,
     )
-    environment.tests["numeric"] = lambda cell: isinstance(cell, Real) and type(cell) is not bool
+    environment.tests["numeric"] = lambda cell: type(cell) is not bool and isinstance(cell, Real)
     return environment

@@ -1,7 +1,7 @@
 """Place values along an axis that has round ticks."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ Values = NDArray[np.float64]
 # Beyond these, the span of an axis or its step cannot be held in a float.
 HUGE = 1e300
 TINY = 1e-300
+ROOM_FOR_CHARACTERS = 30
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class Axis:
         if self.log:
             values = np.log10(np.maximum(values, TINY))
         return (np.clip(values, self.low, self.high) - self.low) / (self.high - self.low)
+
+    def spaced(self) -> "Axis":
+        """Every other tick, if their labels would collide side by side on a narrow chart."""
+        if sum(map(len, self.ticks.values())) <= ROOM_FOR_CHARACTERS:
+            return self
+        return replace(self, ticks=dict(list(self.ticks.items())[::2]))
 
 
 def linear_axis(values: Values) -> Axis:
@@ -75,7 +82,7 @@ def _round_step(rough: float) -> float:
 def _label(tick: float) -> str:
     """Round thousands and millions are shortened, so that labels fit a narrow chart."""
     if abs(tick) >= 1e9:
-        return f"{tick:.14g}" if float(f"{tick:.3g}") != tick else f"{tick:.3g}"
+        return np.format_float_scientific(tick, precision=13, trim="-").replace(".e", "e")
     if abs(tick) >= 1e6 and tick % 1e5 == 0:
         return f"{tick / 1e6:g}M"
     if abs(tick) >= 1e4 and tick % 1e3 == 0:

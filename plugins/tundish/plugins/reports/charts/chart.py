@@ -123,7 +123,7 @@ class Chart:
 
     def __html__(self) -> str:
         title = str(self.title)
-        drawn = any(np.any(~np.isnan(layer.x + layer.y)) for layer in self._layers)
+        drawn = any(np.any(~np.isnan(layer.x) & ~np.isnan(layer.y)) for layer in self._layers)
         body = '<p class="muted">No values to draw.</p>'
         if drawn:
             y_label = f"{self.y_label} (log scale)" if self.log_y else str(self.y_label)
@@ -144,7 +144,7 @@ class Chart:
         up = log_axis(y) if self.log_y else linear_axis(y)
         if names := {float(at): str(name) for at, name in enumerate(self.x_names)}:
             return Axis(-0.5, len(names) - 0.5, names), up
-        return linear_axis(x), up
+        return linear_axis(x).spaced(), up
 
     def _limit(self, at: float, x: Values, y: Values, tone: Tone, label: str) -> Self:
         return self._add(layers.segments, x, y, "limit", tone, label) if np.isfinite(at) else self

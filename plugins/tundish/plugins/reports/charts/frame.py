@@ -43,12 +43,11 @@ def plot(title: str, layers: Sequence[Layer], across: Axis, up: Axis, height: in
 
 def legend(layers: Sequence[Layer]) -> str:
     entries = (
-        f'<span class="legend"><svg aria-hidden="true">{layer.swatch()}</svg>'
-        f"{escape(layer.label)}</span>"
+        f'<span><svg aria-hidden="true">{layer.swatch()}</svg>{escape(layer.label)}</span>'
         for layer in layers
         if layer.label and layer.style != "limit" and layer.x.size
     )
-    return "".join(dict.fromkeys(entries))
+    return f'<div class="legend">{"".join(dict.fromkeys(entries))}</div>'
 
 
 def _placed(axis: Axis) -> list[tuple[float, str]]:
