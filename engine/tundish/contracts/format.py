@@ -12,6 +12,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from tundish.contracts.plugin import Plugin
+from tundish.errors import TundishError
+from tundish.registry import installed
 
 Mask = NDArray[np.bool_]
 Positions = NDArray[np.int64]
@@ -26,7 +28,7 @@ class Layout:
     encoding: str | None = None
     delimiter: str | None = None
     header: tuple[int, ...] | None = None
-    """The line or sheet row of each header row, from 1."""
+    """The line or sheet row of each header row, from 1. Empty if the table has no header."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,17 @@ class Format(Plugin):
     @abstractmethod
     def open(self, data: Any, layout: Layout) -> Source: ...
 
-    @abstractmethod
     def write(self, table: pd.DataFrame, path: Path) -> None:
         """Write a new table. Text must never turn into a formula."""
+        raise TundishError(f"{path.name}: the format {self.name} can be read but not written.")
+
+
+def format_of(data: Any) -> Format:
+    """The installed format that reads `data`. A file that none claims is taken for CSV."""
+    for plugin in installed().of(Format):
+        if (candidate := plugin()).accepts(data):
+            return candidate
+    if not isinstance(data, str | Path):
+        raise TundishError(f"Tundish reads a path or a DataFrame, not a {type(data).__name__}.")
+    fallback: Format = installed().create("format", "csv")
+    return fallback

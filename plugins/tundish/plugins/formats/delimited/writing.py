@@ -1,0 +1,78 @@
+"""Writes a DataFrame as delimited text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tundish.plugins.formats.columns import as_text, from_pandas
+from tundish.plugins.formats.targets import open_target
+from tundish.threads import in_threads
+
+_BLOCK_CELLS = 1_000_000
+_FORMULA = r"^\s*[=@+\-]"
+_SIGNED_NUMBER = r"^\s*[+\-]([\d\s.,%eE+\-]*|inf)$"
+
+
+def write_table(table: pd.DataFrame, path: Path, delimiter: str) -> None:
+    """Write UTF-8 that a spreadsheet opens intact."""
+    pieces = [header_line(table, delimiter, guard=True), *row_lines(table, delimiter, guard=True)]
+    with open_target(path) as file:
+        # Excel needs the mark to see UTF-8, and plain ASCII is easier on other readers without.
+        if not all(piece.isascii() for piece in pieces):
+            file.write("\ufeff".encode())
+        file.writelines(pieces)
+
+
+def header_line(table: pd.DataFrame, delimiter: str, *, guard: bool) -> bytes:
+    levels = [list(map(str, level)) for level in table.columns.to_frame().to_numpy().T]
+    return b"".join(row_lines(pd.DataFrame(levels, dtype=str), delimiter, guard=guard))
+
+
+def row_lines(table: pd.DataFrame, delimiter: str, *, guard: bool) -> Iterator[bytes]:
+    """The rows, a block at a time. With `guard`, no text can be taken for a formula."""
+    if table.empty:
+        return
+    columns = [_dates_if_whole(from_pandas(column).values) for _, column in table.items()]
+    step = max(_BLOCK_CELLS // len(columns), 1)
+
+    def lines(start: int) -> bytes:
+        fields = [_fields(values.slice(start, step), delimiter, guard) for values in columns]
+        if len(fields) == 1:  # An empty line would not count as a row.
+            fields = [pc.if_else(pc.equal(fields[0], ""), '""', fields[0])]
+        fields[-1] = pc.binary_join_element_wise(fields[-1], "\n", "")
+        return bytes(joined(pc.binary_join_element_wise(*fields, delimiter)))
+
+    yield from in_threads(lines, range(0, len(table), step))
+
+
+def joined(texts: pa.Array) -> memoryview:
+    """The bytes of an array's strings, end to end, without a copy."""
+    if not len(texts):
+        return memoryview(b"")
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[texts.offset :]
+    return memoryview(data)[bounds[0] : bounds[len(texts)]]
+
+
+def _dates_if_whole(values: pa.Array) -> pa.Array:
+    if pa.types.is_timestamp(values.type) and values.type.tz is None:
+        days = pc.floor_temporal(values, unit="day")
+        return days.cast(pa.date32()) if days.equals(values) else values
+    return values
+
+
+def _fields(values: pa.Array, delimiter: str, guard: bool) -> pa.Array:
+    text = as_text(values, midnight=True).cast(pa.string()).fill_null("")
+    if pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
+        return text
+    if guard and (risky := pc.match_substring_regex(text, _FORMULA)).true_count:
+        risky = pc.and_not(risky, pc.match_substring_regex(text, _SIGNED_NUMBER))
+        text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+    if (awkward := pc.match_substring_regex(text, f'["\r\n{delimiter}]')).true_count:
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+        text = pc.if_else(awkward, quoted, text)
+    return text
