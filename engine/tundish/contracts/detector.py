@@ -1,13 +1,15 @@
 """Detectors learn what is usual, and score each row by how far it is from that."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.plugin import Plugin
+from tundish.wording import figure
 
 Matrix = NDArray[np.float64]
 Scores = NDArray[np.float64]
@@ -30,12 +32,18 @@ class Features:
     number_names: tuple[str, ...]
     category_names: tuple[str, ...]
     labels: tuple[tuple[str, ...], ...]
+    units: Mapping[str, str] = field(default_factory=dict)
+    """For the columns that have one."""
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     def __getitem__(self, rows: Any) -> Self:
         return replace(self, numbers=self.numbers[rows], categories=self.categories[rows])
+
+    def amount(self, column: int, value: float, digits: int = 10) -> str:
+        """A value of a number column as a message shows it: `580 °C`."""
+        return f"{figure(value, digits)} {self.units.get(self.number_names[column], '')}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,10 @@ class BaseDetector(Plugin, Generic[Rows]):
 
     def limit(self, state: State, held_out: Scores) -> float | None:
         """The score above which a row is flagged. None leaves that to the engine."""
+        return None
+
+    def refusal_of_new_rows(self, state: State) -> str | None:
+        """Why this detector can judge only the table it learned from, if that is so."""
         return None
 
 

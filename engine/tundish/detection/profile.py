@@ -1,0 +1,94 @@
+"""Remembers how each column was distributed in training, to notice when that has changed."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tundish.contracts.detector import Features
+from tundish.detection.record import Floats, Positions, Record
+from tundish.wording import figure
+
+BINS = 20
+# A shift must be both large, and far more than chance would give a batch of that size.
+_LEAST_GAP = 0.2
+_CHANCE = 2.2
+_LEAST_ROWS = 20
+
+
+class Profile(Record):
+    edges: Floats
+    """Between the bins of each number column."""
+    slots: list[Positions]
+    """The bin of each label of each category column. The last bin holds the rare and unseen."""
+    counts: dict[str, Positions]
+    """Of each group's training rows: number columns and then categories, by bin."""
+
+    @classmethod
+    def fit(cls, rows: Features, groups: Mapping[str, NDArray[np.intp]]) -> Self:
+        edges = np.zeros((len(rows.number_names), BINS - 1))
+        for place, column in enumerate(rows.numbers.T):
+            if len(values := np.sort(column[~np.isnan(column)])):
+                edges[place] = values[np.arange(1, BINS) * len(values) // BINS]
+        # Where edges tie, one moves just below, so that the value they share has a bin of its own.
+        tied = edges[:, :-1] == edges[:, 1:]
+        edges[:, :-1][tied] = np.nextafter(edges[:, :-1][tied], -np.inf)
+        slots = []
+        for codes, labels in zip(rows.categories.T, rows.labels, strict=True):
+            commonest = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(labels)))
+            slots.append(np.argsort(commonest).clip(max=BINS - 1))
+        empty = cls(edges=edges, slots=slots, counts={})
+        counts = {name: empty.tally(rows[members]) for name, members in groups.items()}
+        return cls(edges=edges, slots=slots, counts=counts)
+
+    def tally(self, rows: Features) -> NDArray[np.intp]:
+        """How many of each column's values fall in each bin."""
+        bins = [
+            edges.searchsorted(column[~np.isnan(column)])
+            for edges, column in zip(self.edges, rows.numbers.T, strict=True)
+        ]
+        bins += [
+            np.append(slots, [BINS - 1, BINS])[codes]
+            for slots, codes in zip(self.slots, rows.categories.T, strict=True)
+        ]
+        return np.array([np.bincount(column, minlength=BINS)[:BINS] for column in bins])
+
+    def shifts(self, tallies: Mapping[str, NDArray[np.intp]], like: Features) -> dict[str, str]:
+        """A sentence for each column that has shifted, given the mix of groups in the batch."""
+        if not tallies:
+            return {}
+        now = np.array(list(tallies.values()))
+        then = np.array([self.counts[name] for name in tallies])
+        sizes, history = now.sum(axis=2, keepdims=True), then.sum(axis=2, keepdims=True)
+        expected = (then / np.maximum(history, 1) * sizes).sum(axis=0)
+        seen = (now * (history > 0)).sum(axis=0)
+        shifts = {}
+        for place, name in enumerate(like.number_names + like.category_names):
+            if (size := seen[place].sum()) < _LEAST_ROWS:
+                continue
+            gap, change = self._widest_gap(place, seen[place] / size, expected[place] / size, like)
+            if gap > max(_LEAST_GAP, _CHANCE * np.sqrt(1 / size + 1 / history[:, place].sum())):
+                shifts[name] = f"{name} has shifted: {change} when the model was fitted"
+        return shifts
+
+    def _widest_gap(
+        self, place: int, now: Floats, then: Floats, like: Features
+    ) -> tuple[float, str]:
+        if place < len(self.edges):
+            now, then = now.cumsum()[:-1], then.cumsum()[:-1]
+            at = int(np.abs(now - then).argmax())
+            edge = self.edges[place, at]
+            exact = float(figure(edge, 15)) <= edge
+            side = "at most" if exact else "below"
+            if now[at] < then[at]:
+                now, then, side = 1 - now, 1 - then, "above" if exact else "at least"
+            what = f"{side} {like.amount(place, edge if abs(edge) > 1e-300 else 0, 6)}"
+        else:
+            at = int(np.abs(now - then).argmax())
+            place -= len(self.edges)
+            what = "rare or new"
+            if at < BINS - 1 and at < len(self.slots[place]):
+                what = like.labels[place][self.slots[place].tolist().index(at)]
+        change = f"{abs(now[at]):.0%} of its values are {what}, against {abs(then[at]):.0%}"
+        return abs(now[at] - then[at]), change

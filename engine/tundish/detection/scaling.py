@@ -1,0 +1,65 @@
+"""Puts number columns on one scale and fills their blanks, for detectors that need a matrix."""
+
+from typing import Self
+
+import numpy as np
+
+from tundish.contracts.detector import Matrix
+from tundish.detection.record import Floats, Positions, Record
+
+_TRIMMED = 0.01
+_PARTNERS = 3
+_FARTHEST = 1e12
+
+
+class Scaler(Record):
+    centre: Floats
+    spread: Floats
+    known: Positions
+    """The columns that had any value in training. The others are passed over."""
+    partners: Positions
+    """For each column, those that it follows most closely, best first."""
+    slopes: Floats
+
+    @classmethod
+    def fit(cls, numbers: Matrix) -> Self:
+        blank = np.isnan(numbers)
+        filled = np.maximum((~blank).sum(axis=0), 1)
+        ordered = np.sort(numbers, axis=0)
+        # The extremes are pulled in, or one sensor code would flatten its whole column.
+        trim = np.minimum(np.ceil(_TRIMMED * filled).astype(int), (filled - 1) // 2)
+        low, high = np.take_along_axis(ordered, np.array([trim, filled - 1 - trim]), axis=0)
+        tamed = numbers.clip(low, high)
+        centre = np.where(low < high, np.nansum(tamed, axis=0) / filled, np.nan_to_num(low))
+        offsets = np.where(blank, 0, tamed - centre)
+        spread = np.sqrt(np.square(offsets).sum(axis=0) / filled)
+        if not spread.all():
+            untamed = np.sqrt(np.nansum(np.square(numbers - centre), axis=0) / filled)
+            nominal = np.where(centre == 0, 1, np.abs(centre)) / 1000
+            spread = np.where(spread > 0, spread, np.where(untamed > 0, untamed, nominal))
+        scaled = offsets / spread
+        links = scaled.T @ scaled / np.maximum.outer(filled, filled)
+        np.fill_diagonal(links, 0)
+        partners = np.argsort(-np.abs(links), axis=1, kind="stable")[:, :_PARTNERS]
+        return cls(
+            centre=centre,
+            spread=spread,
+            known=np.flatnonzero(~blank.all(axis=0)),
+            partners=partners,
+            slopes=np.take_along_axis(links, partners, axis=1),
+        )
+
+    def scale(self, numbers: Matrix) -> Matrix:
+        """In standard deviations from the centre. Blanks stay."""
+        return ((numbers - self.centre) / self.spread).clip(-_FARTHEST, _FARTHEST)
+
+    def matrix(self, numbers: Matrix) -> Matrix:
+        """Scaled, and each blank estimated from its row, so that it does not make the row odd."""
+        scaled = self.scale(numbers)
+        rows, columns = np.nonzero(np.isnan(scaled))
+        guesses = np.zeros(len(rows))
+        for partner, slope in zip(self.partners.T[::-1], self.slopes.T[::-1], strict=True):
+            guess = scaled[rows, partner[columns]].clip(-3, 3) * slope[columns]
+            guesses = np.where(np.isnan(guess), guesses, guess)
+        scaled[rows, columns] = guesses
+        return scaled if len(self.known) == len(self.centre) else scaled.take(self.known, axis=1)

@@ -1,0 +1,10 @@
+"""The classic detectors, and the adapter for pyod's."""
+
+from tundish.contracts.plugin import Plugin, hookimpl
+from tundish.plugins.detectors.boxplot import Boxplot
+from tundish.plugins.detectors.lof import Lof
+
+
+@hookimpl
+def tundish_plugins() -> list[type[Plugin]]:
+    return [Lof, Boxplot]
