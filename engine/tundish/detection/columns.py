@@ -34,7 +34,10 @@ class Encoding(Record):
         """The rows as arrays. An infinite value becomes a blank."""
         numbers = np.empty((len(frame), len(self.numbers)))
         numbers[:] = frame[self.numbers].to_numpy(dtype=np.float64, na_value=np.nan)
-        numbers[np.isinf(numbers)] = np.nan
+        if (huge := (numbers > _LARGEST) | (numbers < -_LARGEST)).any():
+            numbers[huge] = np.where(
+                np.isinf(numbers[huge]), np.nan, np.sign(numbers[huge]) * _LARGEST
+            )
         categories = np.empty((len(frame), len(self.labels)), dtype=np.int32)
         for place, (name, known) in enumerate(self.labels.items()):
             codes, found = _labelled(frame[name])
@@ -42,7 +45,7 @@ class Encoding(Record):
             lookup = [*(places.get(label, UNSEEN) for label in found), BLANK]
             categories[:, place] = np.array(lookup)[codes]
         return Features(
-            numbers.clip(-_LARGEST, _LARGEST, out=numbers),
+            numbers,
             categories,
             tuple(self.numbers),
             tuple(self.labels),

@@ -32,7 +32,7 @@ def fit_model(
     detectors, combiner = detection.plugins()
     encoding = choose_columns(frame, detection, units or {}, for_new_rows=for_new_rows)
     rows, positions = encoding.features(frame), frame.index.to_numpy(dtype=np.intp)
-    measured = ~np.isnan(rows.numbers).all(axis=1)
+    measured = np.isfinite(rows.numbers).sum(axis=1) > 0
     members = {name: at[measured[at]] for name, at in encoding.split(frame).items()}
     large = {name: at for name, at in members.items() if len(at) >= detection.min_rows}
 

@@ -1,8 +1,6 @@
 """The fitted detectors of one group of rows."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -34,11 +32,25 @@ class Group(Record):
         cls, rows: Features, positions: NDArray[np.intp], detectors: Detectors, seed: int
     ) -> Self:
         scaler = Scaler.fit(rows.numbers)
-        view = _viewer(scaler, rows)
-        trained = {name: Trained.fit(each, view(each), seed) for name, each in detectors.items()}
+        trained = {
+            name: Trained.fit(each, _view(each, scaler, rows), seed)
+            for name, each in detectors.items()
+        }
         drawn = np.sort(np.random.default_rng(seed).permutation(len(rows))[:_WITNESSES])
         return cls(
             scaler=scaler, trained=trained, positions=positions, witnesses=rows.numbers[drawn]
+        )
+
+    def is_whole(self, width: int) -> bool:
+        """Whether its arrays have the shapes that so many number columns call for."""
+        scaler, rows = self.scaler, self.positions.size
+        return (
+            rows > 1
+            and {each.held_out.shape for each in self.trained.values()} == {self.positions.shape}
+            and self.witnesses.shape == (min(rows, _WITNESSES), width)
+            and scaler.centre.shape == scaler.spread.shape == (width,)
+            and scaler.partners.shape == scaler.slopes.shape == (width, scaler.slopes.shape[-1])
+            and {*scaler.known.tolist(), *scaler.partners.flat} <= set(range(width))
         )
 
     def held_out(self) -> Matrix:
@@ -51,16 +63,16 @@ class Group(Record):
         """Calibrated scores. Rows at the `positions` of training rows get their held-out ones."""
         places = np.zeros(len(rows), dtype=np.intp)
         new = np.ones(len(rows), dtype=bool)
-        if positions is not None:
+        if positions is not None and positions.min() <= self.positions[-1]:
             places = np.searchsorted(self.positions, positions).clip(max=len(self.positions) - 1)
             new = self.positions[places] != positions
-        view = _viewer(self.scaler, rows[new])
+        unknown = rows if new.all() else rows[new]
         scores = np.empty((len(rows), len(detectors)))
         for column, (name, detector) in enumerate(detectors.items()):
             trained = self.trained[name]
             raw = trained.held_out[places]
             if new.any():
-                raw[new] = trained.score(detector, view(detector))
+                raw[new] = trained.score(detector, _view(detector, self.scaler, unknown))
             scores[:, column] = trained.calibrate(raw)
         return scores
 
@@ -70,13 +82,8 @@ class Group(Record):
             return checked_scores(combined, len(scores)) + self.shift
 
 
-def _viewer(scaler: Scaler, rows: Features) -> Callable[[BaseDetector[Any]], Matrix | Features]:
-    """Gives each detector the rows in the form it takes, as a copy that it is free to spoil."""
-    matrix = cache(lambda: scaler.matrix(rows.numbers))
-
-    def view(detector: BaseDetector[Any]) -> Matrix | Features:
-        if isinstance(detector, TableDetector):
-            return replace(rows, numbers=rows.numbers.copy(), categories=rows.categories.copy())
-        return matrix().copy()
-
-    return view
+def _view(detector: BaseDetector[Any], scaler: Scaler, rows: Features) -> Matrix | Features:
+    """The rows in the form that a detector takes, as a copy that it is free to spoil."""
+    if isinstance(detector, TableDetector):
+        return replace(rows, numbers=rows.numbers.copy(), categories=rows.categories.copy())
+    return scaler.matrix(rows.numbers)

@@ -1,16 +1,20 @@
 """A fitted detection, which judges blocks of rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tundish.contracts.combiner import Combiner
+from tundish.contracts.detector import Features
 from tundish.contracts.format import ColumnType
 from tundish.detection.columns import Encoding
 from tundish.detection.group import Group
+from tundish.detection.judgement import Judgement as Judgement
+from tundish.detection.judgement import Sheet
 from tundish.detection.profile import Profile
 from tundish.detection.reasons import explain
 from tundish.detection.record import Record
@@ -20,20 +24,6 @@ from tundish.wording import count, listing
 
 if TYPE_CHECKING:
     from tundish.detection.watch import Watch
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """The verdicts on one block. Each table is indexed like that block."""
-
-    scores: pd.DataFrame
-    """`score`, `flagged`, a column per detector, and the `reason` if a row was not scored."""
-    findings: pd.DataFrame
-    """`column`, `rule`, `message` and `expected`: one or two lines for each flagged row."""
-    votes: pd.DataFrame
-    """Whether each detector, on its own, flags the row."""
-    tallies: dict[str, tuple[int, np.typing.NDArray[np.intp] | None]]
-    """Each group's rows and, for new rows of a known group, how many fall in each bin."""
 
 
 class Model(Record):
@@ -83,47 +73,52 @@ class Model(Record):
                 f"The table lacks {count(len(missing), 'column')} that the model needs:"
                 f" {listing(missing)}."
             )
-        detectors, combiner = self.plugins
+        detectors = list(self.plugins[0])
         rows = self.encoding.features(frame)
-        values = np.full((len(frame), 1 + len(detectors)), np.nan)
-        why_not = np.full(len(frame), None)
-        lines: list[tuple[int, str, str, str, str]] = []
-        tallies: dict[str, tuple[int, np.typing.NDArray[np.intp] | None]] = {}
-        infinite = np.isinf(frame[self.encoding.numbers].to_numpy(dtype=np.float64)).any(axis=1)
-        present = ~np.isnan(rows.numbers)
+        sheet = Sheet(frame.index, detectors)
+        filled = np.full(len(frame), len(rows.number_names))
+        if not (finite := np.isfinite(rows.numbers)).all():
+            filled = finite.sum(axis=1)
+            cells = frame[self.encoding.numbers].to_numpy(dtype=np.float64, na_value=np.nan)
+            sheet.doubt(np.isinf(cells).any(axis=1), "a value is infinite")
         for name, members in self.encoding.split(frame).items():
             if (group := self.groups.get(name)) is None:
-                why_not[members] = self._unmodelled(name, trained=trained)
-                tallies[name] = len(members), None
+                sheet.doubt(members, self._unmodelled(name, trained=trained))
+                sheet.unmodelled[name] = len(members)
                 continue
-            tallies[name] = len(members), None if trained else self.profile.tally(rows[members])
-            filled = present[members][:, group.scaler.known].sum(axis=1)
-            why_not[members[filled < min(len(group.scaler.known), 2)]] = "too many blanks"
-            why_not[members[infinite[members]]] = "a value is infinite"
-            members = members[filled > 0]
-            if not len(members):
-                continue
-            positions = frame.index.to_numpy()[members] if trained else None
-            scores = group.score(detectors, rows[members], positions)
-            combined = group.combine(combiner, scores)
-            values[members] = np.column_stack([combined, scores])
-            flagged = members[combined > 1]
-            told = explain(group, detectors, rows[flagged], scores[combined > 1], trained=trained)
-            lines += [(flagged[at], r.column, rule, r.message, r.expected) for at, rule, r in told]
-        # What little a row holds can show that it is wrong, but never that it is right.
-        why_not[values[:, 0] > 1] = None
-        values[pd.notna(why_not)] = np.nan
-        return _judgement(frame.index, list(detectors), values, why_not, lines, tallies)
+            known = group.scaler.known
+            if len(known) < len(rows.number_names):
+                filled[members] = finite[members][:, known].sum(axis=1)
+            sheet.doubt(members[filled[members] < min(len(known), 2)], "too many blanks")
+            if len(members := members[filled[members] > 0]):
+                own = rows if len(members) == len(rows) else rows[members]
+                self._judge_group(group, own, members, sheet, trained=trained)
+                if not trained:
+                    sheet.tallies[name] = self.profile.tally(own)
+        return sheet.judgement()
+
+    def _judge_group(
+        self, group: Group, rows: Features, at: NDArray[np.intp], sheet: Sheet, *, trained: bool
+    ) -> None:
+        detectors, combiner = self.plugins
+        scores = group.score(detectors, rows, sheet.positions[at] if trained else None)
+        combined = group.combine(combiner, scores)
+        sheet.enter(at, combined, scores)
+        if len(flagged := np.flatnonzero(combined > 1)):
+            told = explain(group, detectors, rows[flagged], scores[flagged], trained=trained)
+            sheet.reasons += [(at[flagged[row]], rule, reason) for row, rule, reason in told]
 
     def rehearse(self) -> None:
         """Put a remembered row through each group, so that parts which do not fit fail now."""
         detectors, combiner = self.plugins
         blank = self.encoding.blank_row()
-        for name, group in self.groups.items():
+        if not self.profile.is_whole(blank) or self.profile.counts.keys() != self.groups.keys():
+            raise ValueError("its profile does not match its columns")
+        for group in self.groups.values():
+            if not group.is_whole(len(blank.number_names)):
+                raise ValueError("its arrays do not match its columns")
             row = replace(blank, numbers=group.witnesses[:1])
-            scores = group.score(detectors, row, None)
-            group.combine(combiner, scores)
-            self.profile.shifts({name: self.profile.tally(row)}, row)
+            group.combine(combiner, group.score(detectors, row, None))
 
     def _unmodelled(self, name: str, *, trained: bool) -> str:
         if not self.columns:
@@ -131,26 +126,3 @@ class Model(Record):
         if trained or name in self.too_small or not name:
             return f"too few rows{f' with {name}' if name else ''} to model"
         return f"the model has not seen {name}"
-
-
-def _judgement(
-    index: pd.Index,
-    detectors: list[str],
-    values: np.typing.NDArray[np.float64],
-    why_not: np.typing.NDArray[np.object_],
-    lines: list[tuple[int, str, str, str, str]],
-    tallies: dict[str, tuple[int, np.typing.NDArray[np.intp] | None]],
-) -> Judgement:
-    scores = pd.DataFrame(values, index=index, columns=["score", *detectors])
-    flagged = pd.arrays.IntegerArray((values[:, 0] > 1).astype(np.int8), np.isnan(values[:, 0]))
-    scores.insert(1, "flagged", flagged)
-    scores["reason"] = pd.array(why_not, dtype="str")
-    lines.sort(key=lambda line: line[0])
-    findings = pd.DataFrame(
-        [line[1:] for line in lines],
-        index=index[[line[0] for line in lines]],
-        columns=["column", "rule", "message", "expected"],
-        dtype="str",
-    )
-    votes = pd.DataFrame(values[:, 1:] > 1, index=index, columns=detectors)
-    return Judgement(scores, findings, votes, tallies)

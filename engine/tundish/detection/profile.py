@@ -42,6 +42,16 @@ class Profile(Record):
         counts = {name: empty.tally(rows[members]) for name, members in groups.items()}
         return cls(edges=edges, slots=slots, counts=counts)
 
+    def is_whole(self, like: Features) -> bool:
+        """Whether its arrays have the shapes that these columns call for."""
+        shape = len(like.number_names) + len(like.labels), BINS
+        return (
+            self.edges.shape == (len(like.number_names), BINS - 1)
+            and all(counts.shape == shape for counts in self.counts.values())
+            and [sorted(slots.tolist()) for slots in self.slots]
+            == [[min(slot, BINS - 1) for slot in range(len(known))] for known in like.labels]
+        )
+
     def tally(self, rows: Features) -> NDArray[np.intp]:
         """How many of each column's values fall in each bin."""
         bins = [

@@ -7,9 +7,18 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 from pydantic_core import core_schema
 
-_ARRAY = GetPydanticSchema(lambda _, __: core_schema.is_instance_schema(np.ndarray))
-Floats = Annotated[NDArray[np.float64], _ARRAY]
-Positions = Annotated[NDArray[np.intp], _ARRAY]
+
+def _array_of(kind: str) -> GetPydanticSchema:
+    def check(value: object) -> object:
+        if not (isinstance(value, np.ndarray) and value.dtype.kind == kind and value.ndim):
+            raise ValueError("this is not the right kind of array")
+        return value
+
+    return GetPydanticSchema(lambda *_: core_schema.no_info_plain_validator_function(check))
+
+
+Floats = Annotated[NDArray[np.float64], _array_of("f")]
+Positions = Annotated[NDArray[np.intp], _array_of("i")]
 
 
 class Record(BaseModel):

@@ -51,12 +51,14 @@ class Scaler(Record):
 
     def scale(self, numbers: Matrix) -> Matrix:
         """In standard deviations from the centre. Blanks stay."""
-        return ((numbers - self.centre) / self.spread).clip(-_FARTHEST, _FARTHEST)
+        scaled = numbers - self.centre
+        scaled /= self.spread
+        return scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
 
     def matrix(self, numbers: Matrix) -> Matrix:
         """Scaled, and each blank estimated from its row, so that it does not make the row odd."""
         scaled = self.scale(numbers)
-        rows, columns = np.nonzero(np.isnan(scaled))
+        rows, columns = np.divmod(np.flatnonzero(np.isnan(scaled)), scaled.shape[1])
         guesses = np.zeros(len(rows))
         for partner, slope in zip(self.partners.T[::-1], self.slopes.T[::-1], strict=True):
             guess = scaled[rows, partner[columns]].clip(-3, 3) * slope[columns]

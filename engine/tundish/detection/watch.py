@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tundish.detection.judgement import Judgement
 from tundish.results.detection import DetectionSummary, Event
 from tundish.wording import count
 
 if TYPE_CHECKING:
-    from tundish.detection.model import Judgement, Model
+    from tundish.detection.model import Model
 
 _EVENT_ROWS = 5
 _STALE_SHARE = 0.1
@@ -31,7 +32,7 @@ class Watch:
         self._unseen: Counter[str] = Counter()
         self._tallies: dict[str, NDArray[np.intp]] = {}
 
-    def add(self, frame: pd.DataFrame, judgement: "Judgement") -> None:
+    def add(self, frame: pd.DataFrame, judgement: Judgement) -> None:
         self._rows += len(frame)
         self._flagged += int(judgement.scores["flagged"].sum())
         self._not_scored.update(judgement.scores["reason"].value_counts().to_dict())
@@ -49,10 +50,10 @@ class Watch:
                 first_row=earlier.first_row if earlier else int(rows[0]),
                 last_row=int(rows[-1]),
             )
-        for name, (size, tally) in judgement.tallies.items():
-            if tally is not None:
-                self._tallies[name] = self._tallies.get(name, 0) + tally
-            elif name and not self._trained and name not in self._model.too_small:
+        for name, tally in judgement.tallies.items():
+            self._tallies[name] = self._tallies.get(name, 0) + tally
+        for name, size in judgement.unmodelled.items():
+            if name and not self._trained and name not in self._model.too_small:
                 self._unseen[name] += size
 
     def conclude(self) -> DetectionSummary:

@@ -82,7 +82,7 @@ def _reach(state: State, numbers: Matrix) -> Matrix:
     """How far each cell is along the way from the median to the end of its whisker."""
     offsets = numbers - state["middle"]
     ways = np.where(offsets > 0, state["high"], state["low"]) - state["middle"]
-    return np.nan_to_num(offsets / ways, copy=False)
+    return np.asarray(np.fmax(offsets / ways, 0))
 
 
 def _reason(state: State, rows: Features, row: int, column: int) -> Reason:

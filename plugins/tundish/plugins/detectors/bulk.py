@@ -10,9 +10,12 @@ import numpy as np
 
 from tundish.contracts.detector import Matrix, Scores, State
 
+_ENOUGH_ROWS = 20_000
+
 
 def fit_bulk(rows: Matrix) -> State:
     """The range of each scaled column, without the extremes, which may be the wrong values."""
+    rows = rows[:: len(rows) // _ENOUGH_ROWS + 1]
     trim = min(math.ceil(len(rows) / 100), (len(rows) - 1) // 2)
     ordered = np.sort(rows.T, axis=1)
     low, high = ordered[:, trim], ordered[:, -1 - trim]

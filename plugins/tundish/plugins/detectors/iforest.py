@@ -55,7 +55,8 @@ class IsolationForest(Limited):
             totals = np.zeros(len(part))
             walk(part, *forest, totals)
             # A tree that had seen a value this far out would most likely have cut it off at once.
-            return np.exp2(-totals / len(forest[0]) / (1 + overshoot(state["bulk"], part)))
+            totals /= len(forest[0]) * (1 + overshoot(state["bulk"], part))
+            return np.exp2(-totals)
 
         if len(rows) <= _ROWS_PER_TASK:
             return score_part(0)
@@ -65,7 +66,7 @@ class IsolationForest(Limited):
         # A row cannot hide itself here: the trees that it helped to grow cut it off all the same.
         return self.score(state, rows)
 
-    def quiet_limit(self, held_out: Scores) -> float:
+    def quiet_limit(self, state: State, held_out: Scores) -> float:
         middle, high = np.quantile(held_out, [0.5, 0.9])
         return float(np.clip(high + 3 * (high - middle), 0.65, 0.85))
 

@@ -18,9 +18,9 @@ class Limited(Detector):
 
     def limit(self, state: State, held_out: Scores) -> float | None:
         if self.share is None:
-            return self.quiet_limit(held_out)
+            return self.quiet_limit(state, held_out)
         return float(np.quantile(held_out, 1 - self.share))
 
     @abstractmethod
-    def quiet_limit(self, held_out: Scores) -> float | None:
+    def quiet_limit(self, state: State, held_out: Scores) -> float | None:
         """A limit that clean rows seldom pass. None leaves it to the engine."""

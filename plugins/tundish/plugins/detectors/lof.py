@@ -42,9 +42,11 @@ class Lof(Limited):
     def score_held_out(self, state: State, rows: Matrix, seed: int) -> Scores:
         return np.asarray(state["held_out"])
 
-    def quiet_limit(self, held_out: Scores) -> float:
+    def quiet_limit(self, state: State, held_out: Scores) -> float:
         middle, high = np.quantile(held_out, [0.5, 0.9], method="lower")
-        return float(max(high + 6 * (high - middle), 2.5 + 20 / len(held_out)))
+        # With few columns or few rows, chance alone gives large factors.
+        chance = 1.4 + 3 / np.sqrt(state["rows"].shape[1]) + 20 / len(held_out)
+        return float(max(high + 6 * (high - middle), chance))
 
 
 def _reach(radius: Scores, distances: Matrix, near: NDArray[np.int64]) -> Scores:

@@ -6,7 +6,7 @@ import threading
 import warnings
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from importlib import import_module
 from typing import Any, Self
@@ -82,7 +82,7 @@ class Pyod(Limited):
             own = state["by_batch"] or type(model).__name__ in _HOLD_OUT_THEMSELVES
             return _extended(state, model.decision_scores_, rows) if own else None
 
-    def quiet_limit(self, held_out: Scores) -> None:
+    def quiet_limit(self, state: State, held_out: Scores) -> None:
         return None
 
     def refusal_of_new_rows(self, state: State) -> str | None:
@@ -116,7 +116,9 @@ def _model_class(name: str) -> Any:
     if _plain(name) not in modules:
         raise ValueError(f'pyod has no model "{name}" for tables.{did_you_mean(name, modules)}')
     try:
-        module = import_module(f"pyod.models.{modules[_plain(name)]}")
+        # pyod prints its own advice, and standard output may be carrying a table.
+        with redirect_stdout(None):
+            module = import_module(f"pyod.models.{modules[_plain(name)]}")
     except ImportError as error:
         raise ValueError(f"{name} needs a package that is not installed ({error})") from error
     for title, member in inspect.getmembers(module, inspect.isclass):
