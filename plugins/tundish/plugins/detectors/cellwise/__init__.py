@@ -1,0 +1,9 @@
+"""The detectors of the default detection."""
+
+from tundish.contracts.plugin import Plugin, hookimpl
+from tundish.plugins.detectors.cellwise.detector import Cellwise
+
+
+@hookimpl
+def tundish_plugins() -> list[type[Plugin]]:
+    return [Cellwise]

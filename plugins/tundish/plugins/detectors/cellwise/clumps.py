@@ -1,0 +1,59 @@
+"""Finds clumps of values that an empty gap cuts off from the rest of their column.
+
+A failed sensor writes the same wrong value many times, and those cells would otherwise be each
+other's witnesses.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tundish.contracts.detector import Matrix
+from tundish.plugins.detectors.cellwise.scales import quantiles
+from tundish.plugins.detectors.cellwise.slips import is_code
+
+_FEWEST_ROWS = 3
+_SMALL, _LARGEST = 0.03, 0.12
+"""Shares of a column. A clump between the two must be one value, or lie very far out."""
+_VERY_FAR = 5
+_FEWEST_DISTINCT = 8
+
+
+@dataclass(frozen=True)
+class Clump:
+    side: int
+    """1 above the bulk, -1 below it."""
+    fence: float
+    """The middle of the gap."""
+    coded: bool
+    """Mostly zeros or sensor codes, which no other column can excuse."""
+
+    def holds(self, values: Matrix) -> np.typing.NDArray[np.bool_]:
+        return self.side * values > self.side * self.fence
+
+
+def find_clumps(column: Matrix) -> list[Clump]:
+    ordered = np.sort(column[~np.isnan(column)])
+    found = _upper_clump(ordered, 1), _upper_clump(-ordered[::-1], -1)
+    return [clump for clump in found if clump]
+
+
+def _upper_clump(ordered: Matrix, side: int) -> Clump | None:
+    count = len(ordered)
+    if count * _LARGEST < _FEWEST_ROWS:
+        return None
+    starts = np.arange(count - int(_LARGEST * count), count - _FEWEST_ROWS + 1)
+    gaps, middle = ordered[starts] - ordered[starts - 1], ordered[count // 2]
+    # In a heavy tail the gaps grow too, but seldom beyond the distance already covered.
+    for start in starts[gaps > ordered[starts - 1] - middle]:
+        bulk, clump = ordered[:start], ordered[start:]
+        low, high = quantiles(bulk, 0.1, 0.9)
+        gap, width = clump[0] - bulk[-1], 1.5 * (high - low)
+        commonest = clump[len(clump) // 2]
+        alike = np.mean(clump == commonest) > 0.5
+        varied = len(np.unique(bulk)) >= _FEWEST_DISTINCT and width > 0
+        coded = alike and (is_code(side * commonest) or (varied and commonest == 0))
+        suspect = varied and (alike or len(clump) <= _SMALL * count or gap > _VERY_FAR * width)
+        if gap > width and (coded or suspect):
+            return Clump(side, side * float(bulk[-1] + gap / 2), bool(coded))
+    return None

@@ -1,0 +1,60 @@
+"""Measures of spread that a few wrong values cannot stretch."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tundish.contracts.detector import Features, Matrix, State
+
+Values = NDArray[np.floating[Any]]
+
+FARTHEST = 1e9
+_HEAVIEST = 2.5
+
+
+def fit_scales(columns: list[Matrix]) -> State:
+    """The middle of each column, and the usual size of a step away from it."""
+    centres, steps = zip(*map(_centre_and_step, columns), strict=True)
+    return {"centre": np.array(centres), "step": np.array(steps)}
+
+
+def scaled(scales: State, numbers: Matrix) -> Matrix:
+    return np.asarray(((numbers - scales["centre"]) / scales["step"]).clip(-FARTHEST, FARTHEST))
+
+
+def encode(scales: State, rows: Features) -> NDArray[np.float32]:
+    """By column, then row: the scaled numbers, then the categories' codes. NaN where unknown."""
+    codes = np.where(rows.categories < 0, np.nan, rows.categories)
+    table = np.hstack([scaled(scales, rows.numbers), codes], dtype=np.float32)
+    return np.ascontiguousarray(table.T)
+
+
+def quantiles(values: Values, *shares: float) -> list[float]:
+    """Of the values that are not blank, each rounded down to one of them. 0 if there are none."""
+    ordered = np.sort(values[~np.isnan(values)])
+    return [float(ordered[int(s * (len(ordered) - 1))]) if len(ordered) else 0.0 for s in shares]
+
+
+def tail_end(sizes: Values, offset: float = 0.0) -> float:
+    """A size that sound values seldom pass, from how fast their tail grows before any errors.
+
+    For the sizes of normal errors it is 4.6 standard deviations. Heavier tails get far more.
+    """
+    high, higher = (size + offset for size in quantiles(sizes, 0.8, 0.95))
+    growth = min(higher / high, _HEAVIEST) if high else 0.0
+    # Few rows say little about a tail.
+    return high * growth**3 * (1 + 10 / max(int(np.isfinite(sizes).sum()), 1))
+
+
+def _centre_and_step(column: Matrix) -> tuple[float, float]:
+    (centre,) = quantiles(column, 0.5)
+    away = np.abs(column - centre)
+    # Ties are left out: in a column that is mostly zero, the other values set the scale.
+    away = away[away > 1e-12 * abs(centre)]
+    if not len(away):
+        return centre, abs(centre) / 1000 or 0.001
+    (far,) = quantiles(away, 0.9)
+    step = far * np.sqrt(np.mean(np.minimum(away / far, 4) ** 2))
+    # One or two departures from a constant are no scale to excuse themselves by.
+    return centre, float(step * min(len(away) / 5, 1))
