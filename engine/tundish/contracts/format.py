@@ -122,6 +122,8 @@ class Source(ABC):
     paths: Sequence[Path] = ()
     """The files being read, which no output may replace."""
     notes: Sequence[str] = ()
+    types: Sequence[pa.DataType] = ()
+    """The type of each column, where the table states one that holds for every row."""
 
     @abstractmethod
     def parts(self, request: Request) -> Iterator[Part]:

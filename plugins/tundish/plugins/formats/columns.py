@@ -1,5 +1,6 @@
 """Turns typed columns, from pandas or Arrow, into cells and into text."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
@@ -44,6 +45,29 @@ def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     if pa.types.is_dictionary(values.type):
         return whole(values.dictionary).take(values.indices)
     return values.cast(pa.string()) if pa.types.is_string_view(values.type) else values
+
+
+def joined(texts: pa.Array) -> memoryview:
+    """The bytes of an array's strings, end to end, without a copy."""
+    if not len(texts):
+        return memoryview(b"")
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[texts.offset :]
+    return memoryview(data)[bounds[0] : bounds[len(texts)]]
+
+
+def to_frame(columns: Sequence[pa.Array | pa.ChunkedArray], headers: Sequence[str]) -> pd.DataFrame:
+    """Columns under headers that may repeat. Integers stay integers, even with blanks."""
+
+    def converted(values: pa.Array | pa.ChunkedArray) -> pd.Series:
+        if pa.types.is_dictionary(values.type):
+            values = whole(values)
+        if values.null_count and (pa.types.is_integer(values.type) or values.type == pa.bool_()):
+            return values.to_pandas(types_mapper=pd.ArrowDtype).convert_dtypes()
+        return values.to_pandas()
+
+    frame = pd.DataFrame(dict(enumerate(map(converted, columns))), copy=False)
+    return frame.set_axis(list(headers), axis="columns")
 
 
 def as_requested(cells: Cells, wanted: ColumnType | None) -> Cells:

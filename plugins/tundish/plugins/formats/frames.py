@@ -21,10 +21,14 @@ from tundish.contracts.format import (
     Source,
 )
 from tundish.plugins.formats.columns import as_requested, as_text, from_pandas
-from tundish.plugins.formats.delimited.writing import header_line, row_lines
-from tundish.plugins.formats.targets import open_target
+from tundish.plugins.formats.delimited.writing import CsvCopier, arrays
 
-BLOCK_ROWS = 131_072
+_BLOCK_ROWS = 131_072
+_BLOCK_CELLS = 4_000_000
+
+
+def rows_per_block(request: Request, width: int) -> int:
+    return request.block_rows or min(_BLOCK_ROWS, _BLOCK_CELLS // max(width, 1))
 
 
 class Frames(Format):
@@ -46,15 +50,15 @@ class FrameSource(Source):
     table: pd.DataFrame
 
     def parts(self, request: Request) -> Iterator[Part]:
-        step = request.block_rows or BLOCK_ROWS
+        step = rows_per_block(request, len(self.headers))
         for start in range(0, len(self.table), step):
-            yield partial(_load, self.table.iloc[start : start + step], request)
+            yield partial(load_frame, self.table.iloc[start : start + step], request)
 
     def expected_parts(self, request: Request) -> int:
-        return -(-len(self.table) // (request.block_rows or BLOCK_ROWS))
+        return -(-len(self.table) // rows_per_block(request, len(self.headers)))
 
     def copier(self, path: Path) -> Copier:
-        return _CsvCopier(path, self.table.iloc[:0])
+        return _FrameCopier(path, self.table.iloc[:0])
 
 
 @dataclass(kw_only=True)
@@ -73,7 +77,7 @@ class FrameBlock(Block):
         return self.table
 
 
-def _load(table: pd.DataFrame, request: Request) -> Block:
+def load_frame(table: pd.DataFrame, request: Request) -> Block:
     cells = {
         at: as_requested(from_pandas(table.iloc[:, at]), wanted)
         for at, wanted in request.columns.items()
@@ -89,16 +93,12 @@ def _header(label: Any) -> str:
     return "\n".join(level for level in levels if level and not level.startswith("Unnamed: "))
 
 
-class _CsvCopier(Copier):
+class _FrameCopier(CsvCopier):
     def __init__(self, path: Path, empty: pd.DataFrame) -> None:
-        self._file = open_target(path)
-        self._file.write(header_line(_with_named_index(empty), ",", guard=False))
+        super().__init__(path, _with_named_index(empty).columns)
 
-    def write(self, block: Block, keep: Mask) -> None:
-        self._file.writelines(row_lines(_with_named_index(block.frame()[keep]), ",", guard=False))
-
-    def close(self) -> None:
-        self._file.close()
+    def rows(self, block: Block, keep: Mask) -> list[pa.Array]:
+        return arrays(_with_named_index(block.frame()[keep]))
 
 
 def _with_named_index(table: pd.DataFrame) -> pd.DataFrame:

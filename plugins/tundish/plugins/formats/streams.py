@@ -11,21 +11,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tundish.errors import TundishError
-from tundish.wording import did_you_mean
+from tundish.plugins.formats.paths import locate
 
 CHUNK_BYTES = 4 << 20
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 _GZIP = b"\x1f\x8b"
-
-
-def existing(data: str | Path) -> Path:
-    path = Path(data)
-    if not path.exists():
-        nearby = os.listdir(path.parent) if path.parent.is_dir() else []  # noqa: PTH208
-        raise TundishError(
-            f"{path}: there is no such file.{did_you_mean(path.name, nearby[:2000])}"
-        )
-    return path
 
 
 def line_breaks(text: bytes) -> int:
@@ -43,7 +33,8 @@ class TextFile:
     encoding: str = "utf-8"
 
     @classmethod
-    def open(cls, path: Path, encoding: str | None, name: str) -> "TextFile":
+    def open(cls, data: str | Path, encoding: str | None) -> "TextFile":
+        path, name = locate(data)
         status = path.stat()
         file = cls(path, name, status.st_size, status.st_ino)
         try:

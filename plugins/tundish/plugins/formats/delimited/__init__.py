@@ -11,10 +11,12 @@ from tundish.plugins.formats.delimited import records
 from tundish.plugins.formats.delimited.dialect import read_opening
 from tundish.plugins.formats.delimited.source import DelimitedSource, unending
 from tundish.plugins.formats.delimited.writing import write_table
-from tundish.plugins.formats.streams import TextFile, existing
+from tundish.plugins.formats.paths import ending
+from tundish.plugins.formats.streams import TextFile, line_breaks
 
 _PLAIN = (".csv", ".tsv", ".tab", ".txt", ".dat")
 _HEAD_BYTES = 1 << 18
+_HEAD_LINES = 50
 _MOST_HEAD_BYTES = 8 << 20
 
 
@@ -25,8 +27,7 @@ class Csv(Format):
     suffixes = (*_PLAIN, *(f"{suffix}.gz" for suffix in _PLAIN))
 
     def open(self, data: Any, layout: Layout) -> Source:
-        path = existing(data)
-        return open_delimited(TextFile.open(path, layout.encoding, str(path)), layout)
+        return open_delimited(TextFile.open(data, layout.encoding), layout)
 
     def write(self, table: pd.DataFrame, path: Path) -> None:
         tabbed = path.name.lower().removesuffix(".gz").endswith((".tsv", ".tab"))
@@ -43,11 +44,10 @@ def open_delimited(file: TextFile, layout: Layout) -> Source:
         )
     except records.UnendingError as error:
         raise unending(file, error, opening.size - len(opening.copied)) from None
-    name = file.path.name.lower()
     return DelimitedSource(
         name=file.name,
         headers=opening.dialect.headers,
-        suffix=next((suffix for suffix in Csv.suffixes if name.endswith(suffix)), ".csv"),
+        suffix=ending(file.path, Csv.suffixes),
         layout=Layout(None, file.encoding, opening.dialect.delimiter, opening.header_lines),
         paths=[file.path],
         notes=opening.notes,
@@ -60,21 +60,14 @@ def _head(file: TextFile, header_line: int) -> bytes:
     """Enough whole lines to tell the title, the header and the rows apart."""
     head = b""
     for chunk in file.chunks(_HEAD_BYTES):
+        if line_breaks(head) > header_line + _HEAD_LINES or len(head) > _MOST_HEAD_BYTES:
+            if not line_breaks(head):
+                raise TundishError(f"{file.name}, line 1 is too long to be a header.")
+            return head[: max(head.rfind(b"\n"), head.rfind(b"\r", 0, -1)) + 1]
         head += chunk
-        if b"\0" in head[:4096]:
+        if head.count(b"\0", 0, 1024) > 1 and b"\0" in head[: head.find(b"\n")]:
             raise TundishError(
                 f"{file.name} is not a text table. If it is a workbook or Parquet, give it the"
-                " right ending; if it is UTF-16, add --encoding utf-16."
-            )
-        lines = max(head.count(b"\n"), head.count(b"\r"))
-        if len(chunk) < _HEAD_BYTES // 4:
-            continue
-        if lines > header_line + 50 or len(head) > _MOST_HEAD_BYTES:
-            if not lines:
-                raise TundishError(f"{file.name}, line 1 is too long to be a header.")
-            return (
-                head
-                if len(head) >= file.size > len(head) - 2
-                else head[: max(head.rfind(b"\n"), head.rfind(b"\r", 0, -1)) + 1]
+                " right ending. If it is UTF-16, add --encoding utf-16."
             )
     return head

@@ -11,24 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tundish.contracts.format import Block, Cells, Flaw, Mask, Positions, Request
+from tundish.plugins.formats.columns import joined, to_frame
+from tundish.plugins.formats.copying import LineBlock
 from tundish.plugins.formats.delimited import records
 from tundish.plugins.formats.delimited.dialect import Dialect, split
 from tundish.plugins.formats.delimited.parsing import parse
-from tundish.plugins.formats.delimited.writing import joined
 from tundish.wording import count
 
 
 @dataclass(kw_only=True)
-class TextBlock(Block):
+class TextBlock(LineBlock):
     dialect: Dialect
-    originals: pa.Array
-    """Each row's text as it was, with its line break."""
     regular: pa.Array
-    """The same, but with ragged rows brought to the usual number of fields."""
-    first_lines: Positions
-
-    def lines(self, positions: Positions) -> Positions:
-        return self.first_lines[positions]
+    """The rows' text without padding, and with ragged rows brought to the usual fields."""
 
     def written(self, positions: Positions, columns: Sequence[int]) -> list[pa.Array]:
         if not len(columns):
@@ -39,16 +34,14 @@ class TextBlock(Block):
 
     def frame(self) -> pd.DataFrame:
         headers = self.dialect.headers
-        columns = self.written(np.arange(self.rows), range(len(headers)))
-        frame = pa.table(columns, list(map(str, range(len(headers))))).to_pandas(use_threads=False)
-        return frame.set_axis(list(headers), axis="columns")
+        return to_frame(self.written(np.arange(self.rows), range(len(headers))), headers)
 
 
 def load(text: bytes, dialect: Dialect, request: Request, lines_before: int) -> Block:
     """`text` holds whole records. `lines_before` counts the title and header lines before it."""
     ends = records.line_ends(text)
     block = None
-    if dialect.delimiter != records.SPACES:
+    if not dialect.padded:
         with suppress(pa.ArrowInvalid):
             block = _plain(text, ends, dialect, request)
     block = block or _irregular(text, ends, dialect, request)
@@ -90,14 +83,14 @@ def _irregular(text: bytes, ends: Positions, dialect: Dialect, request: Request)
     originals = regular = records.sliced(text, ends).filter(kept)
     last_lines, extra_lines = last_lines[kept], extra_lines[kept]
 
-    if dialect.delimiter == records.SPACES:
-        regular = _single_spaced(originals)
+    if dialect.padded:
+        regular = _unpadded(originals, dialect)
     regular, ragged = _straightened(regular, dialect)
     parsed = parse(bytes(joined(regular)), dialect, {0: None, **request.columns}, request.decimal)
     return TextBlock(
         rows=len(originals),
         cells={at: Cells(parsed[at]) for at in request.columns},
-        flaws=_flaws(originals, ragged, extra_lines, dialect),
+        flaws=_flaws(regular, ragged, extra_lines, dialect),
         dialect=dialect,
         originals=originals,
         regular=regular,
@@ -110,29 +103,35 @@ def _empty(text: bytes, ends: Positions, dialect: Dialect) -> Mask:
     codes = np.frombuffer(text, np.uint8)
     starts = np.concatenate([[0], ends[:-1]])
     opening = codes[starts]
-    empty = (opening <= ord(" ")) | (opening == ord(dialect.delimiter))
+    empty = (opening <= ord(" ")) | (opening == ord(dialect.mark))
     # In a table of one column, a pair of quotes is the only way to write a blank cell.
     if len(dialect.headers) > 1:
         empty |= (opening == records.QUOTE) & (codes.take(starts + 1, mode="clip") == records.QUOTE)
     if empty.any():
-        mark = f"\\x{ord(dialect.delimiter):02x}"
+        mark = f"\\x{ord(dialect.mark):02x}"
         pattern = rf'^(?:(?:"")?[ \t]*{mark})*(?:"")?\s*$'
         suspects = records.sliced(text, ends).filter(empty)
         empty[empty] = pc.match_substring_regex(suspects, pattern).to_numpy(zero_copy_only=False)
     return np.asarray(empty)
 
 
-def _single_spaced(rows: pa.Array) -> pa.Array:
-    if b'"' in bytes(joined(rows)):
-        cells = (split(row, records.SPACES) for row in rows.to_pylist())
-        return pa.array([_record(row, records.SPACES) for row in cells], pa.string())
-    cells = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(rows))
-    return pc.binary_join_element_wise(pc.binary_join(cells, " "), "\n", "")
+def _unpadded(rows: pa.Array, dialect: Dialect) -> pa.Array:
+    if dialect.delimiter == records.SPACES:
+        cells = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(rows))
+        tight = pc.binary_join_element_wise(pc.binary_join(cells, " "), "\n", "")
+    else:
+        tight = pc.replace_substring_regex(rows, f"^ +|([{dialect.mark}]) +", r"\1")
+    quoted = pc.match_substring(rows, '"')
+    exact = [
+        _record(split(row, dialect.delimiter), dialect.mark)
+        for row in rows.filter(quoted).to_pylist()
+    ]
+    return pc.replace_with_mask(tight, quoted, pa.array(exact, pa.string()))
 
 
 def _straightened(rows: pa.Array, dialect: Dialect) -> tuple[pa.Array, dict[int, int]]:
     """Give every row the usual fields, and say how many cells each ragged one had."""
-    delimiter, width = dialect.delimiter, len(dialect.headers)
+    delimiter, width = dialect.mark, len(dialect.headers)
     text = bytes(joined(rows))
     marks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord(delimiter))
     marks = marks[records.outside(marks, records.quote_edges(text, delimiter))]
@@ -171,7 +170,7 @@ def _flaws(
         at: Flaw(at, "ragged-row", f"line {{line}} has {count(cells, 'cell')}, not {width}")
         for at, cells in ragged.items()
     }
-    mark = re.escape(dialect.delimiter)
+    mark = re.escape(dialect.mark)
     sound = re.compile(rf'(?:(?:"(?:[^"]++|"")*+" *|[^"{mark}][^{mark}]*+|)(?:{mark}|\s*$))*+')
     spanning = np.flatnonzero(extra_lines)
     for at, row in zip(spanning.tolist(), rows.take(spanning).to_pylist(), strict=True):

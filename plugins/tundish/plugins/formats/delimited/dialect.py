@@ -24,9 +24,18 @@ class Dialect:
     """How to split the rows."""
 
     delimiter: str
+    """One character. A space after it means that the spaces which follow it are padding."""
     headers: Sequence[str]
     fields: int
     """The fields of a usual row. There are more than headers if lines end with a delimiter."""
+
+    @property
+    def mark(self) -> str:
+        return self.delimiter[0]
+
+    @property
+    def padded(self) -> bool:
+        return self.delimiter.endswith(" ")
 
 
 @dataclass(frozen=True)
@@ -73,18 +82,15 @@ def split(record: str, delimiter: str) -> list[str]:
     """The cells of one record."""
     if delimiter == SPACES:
         return [bare or text.replace('""', '"') for text, bare in _SPACED_FIELD.findall(record)]
-    return [
-        cell[2] if cell[1] is None else cell[1].replace('""', '"') + cell[2]
-        for cell in re.finditer(
-            r'(?:^|{0})(?:"((?:[^"]++|"")*+)")?([^{0}]*)'.format(re.escape(delimiter)),
-            " "[: record.startswith(delimiter)] + record.rstrip("\r\n"),
-        )
-    ]
+    mark, padding = re.escape(delimiter[0]), " *" * (len(delimiter) - 1)
+    field = f'{mark}{padding}(?:"((?:[^"]++|"")*+)")?([^{mark}]*)'
+    cells = re.findall(field, delimiter + record.rstrip("\r\n"))
+    return [quoted.replace('""', '"') + bare for quoted, bare in cells]
 
 
 def _checked(delimiter: str) -> str:
     delimiter = _NAMED.get(delimiter.lower(), delimiter)
-    if len(delimiter.encode()) != 1 or delimiter in '"\r\n':
+    if not delimiter.isascii() or delimiter[1:] not in ("", " ") or delimiter[0] in '"\r\n':
         raise TundishError(f'"{delimiter}" cannot be the delimiter. Give one character, such as ;')
     return delimiter
 
@@ -92,7 +98,7 @@ def _checked(delimiter: str) -> str:
 def _records(lines: Sequence[str], delimiter: str, most: int) -> list[tuple[Row, int]]:
     """The first records that are not empty, each with its last line."""
     csv.field_size_limit(max(csv.field_size_limit(), 1 << 26))
-    reader = csv.reader(lines, delimiter=delimiter)
+    reader = csv.reader(lines, delimiter=delimiter[0], skipinitialspace=len(delimiter) > 1)
     records: list[tuple[Row, int]] = []
     first = 1
     for cells in reader:
@@ -111,7 +117,12 @@ def _delimiter(lines: Sequence[str], name: str) -> str:
         return [row.cells for row, _ in _records(lines, delimiter, SAMPLE_ROWS // 2)]
 
     seen = "".join(lines[:SAMPLE_ROWS])
-    scores = {mark: weight * _fit(rows(mark)) for mark, weight in _WEIGHTS.items() if mark in seen}
+    scores = {
+        mark + " " * _is_padded(seen, mark): weight
+        for mark, weight in _WEIGHTS.items()
+        if mark in seen
+    }
+    scores = {delimiter: weight * _fit(rows(delimiter)) for delimiter, weight in scores.items()}
     best = max(scores, key=scores.__getitem__, default=",")
     score = scores.get(best, 0)
     if score < 0.7:
@@ -125,6 +136,10 @@ def _delimiter(lines: Sequence[str], name: str) -> str:
         return best
     # One column, whose commas are then decimal marks or prose.
     return next((mark for mark in ",;\t|" if all(len(row) == 1 for row in rows(mark))), "\x1f")
+
+
+def _is_padded(text: str, mark: str) -> bool:
+    return mark != "\t" and 10 * text.count(f"{mark} ") > 7 * text.count(mark)
 
 
 def _fit(rows: Sequence[Sequence[str]]) -> float:

@@ -51,7 +51,7 @@ def _read(
             block_size=len(text) + 1,
             column_names=list(map(str, range(dialect.fields))),
         ),
-        csv.ParseOptions(delimiter=dialect.delimiter),
+        csv.ParseOptions(delimiter=dialect.mark),
         csv.ConvertOptions(
             check_utf8=False,
             column_types={str(at): kind for at, kind in types.items()},

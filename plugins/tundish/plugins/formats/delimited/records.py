@@ -6,6 +6,7 @@ A quote opens a field only at the field's start. Anywhere else it is a plain cha
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -41,6 +42,13 @@ def whole_records(chunks: Iterable[bytes], delimiter: str) -> Iterator[bytes]:
         raise UnendingError(done + sum(opened), quoted=bool(opened))
     if rest:
         yield rest if rest.endswith(b"\r") else rest + newline
+
+
+def in_groups(text: bytes, delimiter: str, size: int) -> list[bytes]:
+    """Cut whole records into pieces of `size` each."""
+    ends = line_ends(text)
+    ends = ends[outside(ends - 1, quote_edges(text, delimiter))]
+    return [text[start:end] for start, end in pairwise([0, *ends[size - 1 : -1 : size], len(text)])]
 
 
 def last_record_end(text: bytes, delimiter: str) -> int:
@@ -92,7 +100,7 @@ def sliced(text: bytes, ends: Positions) -> pa.Array:
 
 
 def _field_starts(delimiter: str) -> bytes:
-    return b"\r\n" + (b" \t" if delimiter == SPACES else delimiter.encode())
+    return b"\r\n" + delimiter.encode() + b"\t" * (delimiter == SPACES)
 
 
 @cache

@@ -1,20 +1,17 @@
-"""An open delimited file, and copies of its rows."""
+"""An open delimited file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from tundish.contracts.format import Block, Copier, Mask, Part, Request, Source
+from tundish.contracts.format import Copier, Part, Request, Source
 from tundish.errors import TundishError
+from tundish.plugins.formats.copying import LineCopier
 from tundish.plugins.formats.delimited import records
-from tundish.plugins.formats.delimited.blocks import TextBlock, load
+from tundish.plugins.formats.delimited.blocks import load
 from tundish.plugins.formats.delimited.dialect import Opening
-from tundish.plugins.formats.delimited.writing import joined
 from tundish.plugins.formats.streams import CHUNK_BYTES, TextFile
-from tundish.plugins.formats.targets import open_target
 
 
 @dataclass(kw_only=True)
@@ -39,16 +36,7 @@ class DelimitedSource(Source):
         delimiter = self.opening.dialect.delimiter
         try:
             for text in records.whole_records(self._body(), delimiter):
-                if rows is None:
-                    yield text
-                    continue
-                ends = records.line_ends(text)
-                ends = ends[records.outside(ends - 1, records.quote_edges(text, delimiter))]
-                yield from (
-                    records.sliced(text, np.union1d(ends[rows - 1 :: rows], ends[-1:]))
-                    .cast("binary")
-                    .to_pylist()
-                )
+                yield from records.in_groups(text, delimiter, rows) if rows else [text]
         except records.UnendingError as error:
             raise unending(self.file, error, self.opening.size) from None
 
@@ -67,23 +55,3 @@ def unending(file: TextFile, error: records.UnendingError, skipped: int) -> Tund
             " told apart. Close it or remove it."
         )
     return TundishError(f"{place} is longer than the limit of {records.LONGEST_RECORD >> 20} MB.")
-
-
-class LineCopier(Copier):
-    """Writes the rows' own text."""
-
-    def __init__(self, path: Path, opening: bytes, encoding: str) -> None:
-        self._file = open_target(path)
-        self._encoding = encoding
-        self._put(opening)
-
-    def write(self, block: Block, keep: Mask) -> None:
-        assert isinstance(block, TextBlock)
-        self._put(joined(block.originals if keep.all() else block.originals.filter(keep)))
-
-    def close(self) -> None:
-        self._file.close()
-
-    def _put(self, text: bytes | memoryview) -> None:
-        plain = self._encoding == "utf-8"
-        self._file.write(text if plain else str(text, "utf-8").encode(self._encoding))

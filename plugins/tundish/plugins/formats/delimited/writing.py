@@ -1,6 +1,6 @@
 """Writes a DataFrame as delimited text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tundish.plugins.formats.columns import as_text, from_pandas
-from tundish.plugins.formats.targets import open_target
+from tundish.contracts.format import Block, Copier, Mask
+from tundish.plugins.formats.columns import as_text, from_pandas, joined
+from tundish.plugins.formats.paths import open_target
 from tundish.threads import in_threads
 
 _BLOCK_CELLS = 1_000_000
@@ -19,7 +20,10 @@ _SIGNED_NUMBER = r"^\s*[+\-]([\d\s.,%eE+\-]*|inf)$"
 
 def write_table(table: pd.DataFrame, path: Path, delimiter: str) -> None:
     """Write UTF-8 that a spreadsheet opens intact."""
-    pieces = [header_line(table, delimiter, guard=True), *row_lines(table, delimiter, guard=True)]
+    pieces = [
+        *_lines(_header(table.columns), delimiter, guard=True),
+        *_lines(arrays(table), delimiter, guard=True),
+    ]
     with open_target(path) as file:
         # Excel needs the mark to see UTF-8, and plain ASCII is easier on other readers without.
         if not all(piece.isascii() for piece in pieces):
@@ -27,16 +31,37 @@ def write_table(table: pd.DataFrame, path: Path, delimiter: str) -> None:
         file.writelines(pieces)
 
 
-def header_line(table: pd.DataFrame, delimiter: str, *, guard: bool) -> bytes:
-    levels = [list(map(str, level)) for level in table.columns.to_frame().to_numpy().T]
-    return b"".join(row_lines(pd.DataFrame(levels, dtype=str), delimiter, guard=guard))
+class CsvCopier(Copier):
+    """Copies the rows of a table that has no file type of its own."""
+
+    def __init__(self, path: Path, headers: Sequence[str] | pd.Index) -> None:
+        self._width = len(headers)
+        self._file = open_target(path)
+        self._file.writelines(_lines(_header(pd.Index(headers)), ",", guard=False))
+
+    def rows(self, block: Block, keep: Mask) -> list[pa.Array]:
+        return block.written(np.flatnonzero(keep), range(self._width))
+
+    def write(self, block: Block, keep: Mask) -> None:
+        self._file.writelines(_lines(self.rows(block, keep), ",", guard=False))
+
+    def close(self) -> None:
+        self._file.close()
 
 
-def row_lines(table: pd.DataFrame, delimiter: str, *, guard: bool) -> Iterator[bytes]:
+def arrays(table: pd.DataFrame) -> list[pa.Array]:
+    return [_dates_if_whole(from_pandas(column).values) for _, column in table.items()]
+
+
+def _header(labels: pd.Index) -> list[pa.Array]:
+    stacks = (label if isinstance(label, tuple) else [label] for label in labels)
+    return [pa.array(map(str, stack), pa.string()) for stack in stacks]
+
+
+def _lines(columns: Sequence[pa.Array], delimiter: str, *, guard: bool) -> Iterator[bytes]:
     """The rows, a block at a time. With `guard`, no text can be taken for a formula."""
-    if table.empty:
+    if not columns:
         return
-    columns = [_dates_if_whole(from_pandas(column).values) for _, column in table.items()]
     step = max(_BLOCK_CELLS // len(columns), 1)
 
     def lines(start: int) -> bytes:
@@ -46,16 +71,7 @@ def row_lines(table: pd.DataFrame, delimiter: str, *, guard: bool) -> Iterator[b
         fields[-1] = pc.binary_join_element_wise(fields[-1], "\n", "")
         return bytes(joined(pc.binary_join_element_wise(*fields, delimiter)))
 
-    yield from in_threads(lines, range(0, len(table), step))
-
-
-def joined(texts: pa.Array) -> memoryview:
-    """The bytes of an array's strings, end to end, without a copy."""
-    if not len(texts):
-        return memoryview(b"")
-    _, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[texts.offset :]
-    return memoryview(data)[bounds[0] : bounds[len(texts)]]
+    yield from in_threads(lines, range(0, len(columns[0]), step))
 
 
 def _dates_if_whole(values: pa.Array) -> pa.Array:

@@ -1,0 +1,216 @@
+"""Reads and writes JSON Lines: one object on each line, whose keys are the columns."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tundish.contracts.format import (
+    Block,
+    Cells,
+    Copier,
+    Flaw,
+    Format,
+    Layout,
+    Part,
+    Positions,
+    Request,
+    Source,
+)
+from tundish.errors import TundishError
+from tundish.plugins.formats.columns import as_requested, as_text, from_pandas, to_frame, whole
+from tundish.plugins.formats.copying import LineBlock, LineCopier
+from tundish.plugins.formats.delimited.records import LONGEST_RECORD, line_ends, sliced
+from tundish.plugins.formats.paths import ending, open_target
+from tundish.plugins.formats.streams import TextFile
+from tundish.threads import in_threads
+
+_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
+_MOST_KEYS = 20_000
+Keys = Mapping[str, pa.DataType]
+
+
+class JsonLines(Format):
+    """Read and write JSON Lines, plain or gzipped. Copies keep the source's own lines."""
+
+    name = "jsonl"
+    suffixes = (".jsonl", ".ndjson", ".json", ".jsonl.gz", ".ndjson.gz", ".json.gz")
+
+    def open(self, data: Any, layout: Layout) -> Source:
+        file = TextFile.open(data, layout.encoding)
+        keys = _keys(file)
+        return _JsonSource(
+            name=file.name,
+            headers=list(keys),
+            suffix=ending(file.path, self.suffixes),
+            layout=Layout(encoding=file.encoding),
+            paths=[file.path],
+            file=file,
+            keys=keys,
+        )
+
+    def write(self, table: pd.DataFrame, path: Path) -> None:
+        names = list(map(str, table.columns))
+        with open_target(path) as file:
+            for row in table.astype(object).where(table.notna(), None).itertuples(index=False):
+                line = json.dumps(
+                    dict(zip(names, row, strict=True)), ensure_ascii=False, default=str
+                )
+                file.write(f"{line}\n".encode())
+
+
+@dataclass(kw_only=True)
+class _JsonSource(Source):
+    file: TextFile
+    keys: Keys
+
+    def parts(self, request: Request) -> Iterator[Part]:
+        for text in _pieces(self.file):
+            lines = text.splitlines(keepends=True) if request.block_rows else [text]
+            for start in range(0, len(lines), step := request.block_rows or 1):
+                yield partial(_load, b"".join(lines[start : start + step]), self.keys, request)
+
+    def copier(self, path: Path) -> Copier:
+        mark = "" if self.file.encoding == "utf-8" or "utf" not in self.file.encoding else "\ufeff"
+        return LineCopier(path, mark.encode(), self.file.encoding)
+
+
+@dataclass(kw_only=True)
+class _JsonBlock(LineBlock):
+    columns: Mapping[str, Cells]
+
+    def written(self, positions: Positions, columns: Sequence[int]) -> list[pa.Array]:
+        every = list(self.columns.values())
+        return [as_text(every[at].values.take(positions)) for at in columns]
+
+    def frame(self) -> pd.DataFrame:
+        return to_frame([cells.values for cells in self.columns.values()], list(self.columns))
+
+
+def _pieces(file: TextFile) -> Iterator[bytes]:
+    rest = b""
+    for at, chunk in enumerate(file.chunks()):
+        text = rest + (chunk if at else chunk.removeprefix("\ufeff".encode()))
+        end = max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1
+        if len(rest := text[end:]) > LONGEST_RECORD:
+            raise TundishError(f"{file.name} has a line longer than {LONGEST_RECORD >> 20} MB.")
+        if end:
+            yield text[:end]
+    if rest:
+        yield rest + b"\n"
+
+
+def _keys(file: TextFile) -> Keys:
+    """Every key in the file, since one may first appear on the last line, and its likely type."""
+    found: dict[str, set[type]] = {}
+
+    def learn(lines: Sequence[bytes]) -> Keys:
+        for line in lines:
+            with suppress(ValueError):
+                for key, value in _record(line).items():
+                    found.setdefault(key, set()).add(type(value))
+            if len(found) > _MOST_KEYS:
+                raise TundishError(f"{file.name} has more than {_MOST_KEYS:,} different keys.")
+        return {key: _type(types - {type(None)}) for key, types in found.items()}
+
+    head = next(_pieces(file), b"").split(b"\n", 1000)[:-1]
+    keys = learn(head)
+    if head and (head[0].strip() == b"{" or head[0].lstrip().startswith(b"[")):
+        raise TundishError(f"{file.name} is not JSON Lines, which has one {{...}} on each line.")
+
+    def unless_known(text: bytes) -> bytes:
+        return text if _table(text, keys) is None else b""
+
+    for text in filter(None, in_threads(unless_known, _pieces(file))):
+        keys = learn(text.splitlines())
+    return keys
+
+
+def _type(types: set[type]) -> pa.DataType:
+    if types == {int, float}:
+        return pa.float64()
+    return _TYPES.get(next(iter(types)), pa.string()) if len(types) == 1 else pa.string()
+
+
+def _load(text: bytes, keys: Keys, request: Request) -> Block:
+    ends = line_ends(text)
+    lines = sliced(text, ends)
+    used = np.flatnonzero(pc.match_substring_regex(lines, r"\S").to_numpy(zero_copy_only=False))
+    lines = lines.take(used)
+    flaws: list[Flaw] = []
+    if (table := _table(text, keys)) is not None and len(table) == len(lines) and _braced(lines):
+        columns = [Cells(whole(values)) for values in table.columns]
+    else:
+        columns, flaws = _one_by_one(lines.to_pylist(), keys)
+    return _JsonBlock(
+        rows=len(lines),
+        cells={at: as_requested(columns[at], kind) for at, kind in request.columns.items()},
+        flaws=flaws,
+        line_count=len(ends),
+        originals=lines,
+        first_lines=used + 1,
+        columns=dict(zip(keys, columns, strict=True)),
+    )
+
+
+def _braced(lines: pa.Array) -> bool:
+    """Arrow would take `null` for a row, and lets objects run across lines."""
+    return bool(pc.starts_with(pc.ascii_ltrim_whitespace(lines), "{").true_count == len(lines))
+
+
+def _table(text: bytes, keys: Keys) -> pa.Table | None:
+    """The fast way, for lines that hold only the known keys with their usual types."""
+    from pyarrow import json as arrow_json
+
+    try:
+        return arrow_json.read_json(
+            pa.BufferReader(text),
+            arrow_json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+            arrow_json.ParseOptions(pa.schema(keys.items()), unexpected_field_behavior="error"),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _one_by_one(lines: Sequence[str], keys: Keys) -> tuple[list[Cells], list[Flaw]]:
+    records, flaws = [], []
+    for at, line in enumerate(lines):
+        try:
+            records.append(_record(line))
+        except ValueError as error:
+            records.append({})
+            why = getattr(error, "msg", str(error)).replace("{", "(").replace("}", ")")
+            flaws.append(Flaw(at, "bad-json", f"line {{line}} is not a JSON object: {why}"))
+    cells = ([_flat(record.get(key)) for record in records] for key in keys)
+    return [from_pandas(pd.Series(column, dtype=object)) for column in cells], flaws
+
+
+def _record(line: str | bytes) -> dict[str, Any]:
+    try:
+        record = _DECODER.decode(line if isinstance(line, str) else line.decode())
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(record, dict):
+        raise ValueError("it has no keys")
+    return record
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        raise ValueError("it has the same key twice")
+    return record
+
+
+def _flat(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
