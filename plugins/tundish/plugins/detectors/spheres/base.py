@@ -1,0 +1,145 @@
+"""What the three detectors share: their options, and fitting one sphere with its limit."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from tundish.contracts.detector import BaseDetector, Matrix, Rows, Scores, State
+from tundish.errors import TundishError
+from tundish.plugins.detectors.spheres.limits import FOLDS, blocked_folds, control_limit
+from tundish.plugins.numerics import sphere as spheres
+from tundish.plugins.numerics.blas import one_blas_thread
+from tundish.plugins.numerics.gaussian import Vector, distance_quantile, spread_evenly
+from tundish.plugins.numerics.sphere import Sphere
+
+Mask = NDArray[np.bool_]
+
+FEWEST_ROWS = 5
+_NU, _MOST_OUTSIDE = 0.1, 200
+_NEAR_PAIRS = 0.1
+_SETTLED_ROWS = 5000
+_PICTURED_ROWS = 600
+
+
+class SphereDetector(BaseDetector[Rows]):
+    """Its state holds `descriptions`, each a sphere with the space it lies in and its limit."""
+
+    false_alarms: float = Field(
+        default=0.01, gt=0, le=0.5, description="The share of normal rows that may be flagged."
+    )
+    nu: float | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="The most rows left outside the sphere, as a share."
+        f" By default {_NU}, but no more than {_MOST_OUTSIDE} rows.",
+        json_schema_extra={"search": [0.01, 1.0]},
+    )
+    sigma: float | None = Field(
+        default=None,
+        ge=1e-3,
+        le=1e3,
+        description="The kernel's width. By default, a tenth of the pairs of rows are closer.",
+        json_schema_extra={"search": [0.125, 16.0]},
+    )
+
+    @abstractmethod
+    def learn_space(self, rows: Rows) -> tuple[Any, Matrix]:
+        """Learn the coordinates that a sphere is fitted in, and give the points to fit it to."""
+
+    @abstractmethod
+    def place(self, space: Any, rows: Rows) -> Matrix: ...
+
+    @abstractmethod
+    def flatten(self, state: State, rows: Rows) -> Matrix:
+        """The rows on the two leading components, for charts."""
+
+    def distances(self, state: State, rows: Rows) -> Matrix:
+        """D² from the centre of each sphere, a column per sphere."""
+        return np.column_stack([self._distances(each, rows) for each in state["descriptions"]])
+
+    def score(self, state: State, rows: Rows) -> Scores:
+        return self._distances(state["descriptions"][0], rows)
+
+    def score_held_out(self, state: State, rows: Rows, seed: int) -> Scores:
+        return np.asarray(state["held_out"])
+
+    def limit(self, state: State, held_out: Scores) -> float:
+        return float(state["descriptions"][0]["limit"])
+
+    def describe(self, rows: Rows, sound: Mask, taught: Mask) -> tuple[State, Scores]:
+        """Fit a sphere to the `taught` rows and a limit to the `sound` ones, which include them.
+
+        Also gives the D² of every row as if it were new.
+        """
+        if np.count_nonzero(taught) < FEWEST_ROWS:
+            raise TundishError(f"it needs at least {FEWEST_ROWS} rows for each sphere.")
+        space, points = self.learn_space(rows[taught])
+        sigma = self.sigma or distance_quantile(points, _NEAR_PAIRS)
+        nu = self.nu or min(_NU, _MOST_OUTSIDE / len(points))
+        sphere, own = spheres.enclose(points, nu * len(points), sigma, _remoteness(points))
+        depth = np.empty(len(rows))
+        depth[~taught] = spheres.depths(sphere, self.place(space, rows[~taught]))
+        if len(points) > max(_SETTLED_ROWS, 100 * points.shape[1]):
+            depth[taught] = _refit_shell(sphere, points, own, nu)
+        else:
+            depth[taught] = self._refit_folds(rows[taught], nu, sigma)
+        # Repeated rows can tie with the limit, and rounding must not lift them over it.
+        edge = control_limit(depth[sound], self.false_alarms) + spheres.precision(sphere)
+        description = {
+            "space": space,
+            "sphere": sphere,
+            "squared_radius": spheres.squared_radius(sphere),
+            "limit": float(spheres.squared_distances(sphere, np.array(edge))),
+            "rows": int(np.count_nonzero(taught)),
+        }
+        return description, spheres.squared_distances(sphere, depth)
+
+    def add_picture(self, state: State, rows: Rows, labels: NDArray[np.intp]) -> State:
+        """Keep a few training rows for charts, and the plane through each sphere to draw it in."""
+        for label, description in enumerate(state["descriptions"]):
+            members = np.flatnonzero(labels == label)
+            some = rows[members[spread_evenly(len(members), _PICTURED_ROWS)]]
+            flat = self.flatten(state, some)
+            known = np.column_stack([flat, np.ones(len(flat))])
+            description["lift"] = np.linalg.lstsq(known, self.place(description["space"], some))[0]
+            description["pictured"] = flat
+        return state
+
+    @one_blas_thread()
+    def _distances(self, description: State, rows: Rows) -> Scores:
+        depth = spheres.depths(description["sphere"], self.place(description["space"], rows))
+        return spheres.squared_distances(description["sphere"], depth)
+
+    def _refit_folds(self, rows: Rows, nu: float, sigma: float) -> Vector:
+        folds, depth = blocked_folds(len(rows)), np.empty(len(rows))
+        for held in (folds == fold for fold in range(FOLDS)):
+            space, points = self.learn_space(rows[~held])
+            sphere, _ = spheres.enclose(points, nu * len(points), sigma, _remoteness(points))
+            depth[held] = spheres.depths(sphere, self.place(space, rows[held]))
+        return depth
+
+
+def _refit_shell(sphere: Sphere, points: Matrix, own: Vector, nu: float) -> Vector:
+    """With many rows the space is settled, and only the outermost can shape or cross a sphere."""
+    folds, depth = blocked_folds(len(points)), own.copy()
+    size = min(2 * len(sphere["weights"]), len(own))
+    shell = np.argpartition(-own, size - 1)[:size]
+    for fold in range(FOLDS):
+        held, kept = shell[folds[shell] == fold], shell[folds[shell] != fold]
+        if len(held) and len(kept):
+            outside = nu * np.count_nonzero(folds != fold)
+            refitted, _ = spheres.enclose(points[kept], outside, sphere["sigma"], own[kept])
+            depth[held] = spheres.depths(refitted, points[held])
+    return depth
+
+
+def _remoteness(points: Matrix) -> Vector:
+    return np.asarray(np.einsum("ij,ij->i", points, points))
+
+
+def two_columns(points: Matrix) -> Matrix:
+    return np.column_stack([points[:, :2], np.zeros(len(points))])[:, :2]

@@ -1,0 +1,133 @@
+"""A sphere for each mode of a process (Shen, Yang and Wu's DPC-SVDD)."""
+
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from tundish.contracts.detector import Matrix, Scores, State
+from tundish.errors import TundishError
+from tundish.plugins.detectors.spheres.base import FEWEST_ROWS, Mask
+from tundish.plugins.detectors.spheres.limits import wild_rows
+from tundish.plugins.detectors.spheres.svdd import Svdd
+from tundish.plugins.numerics.blas import one_blas_thread
+from tundish.plugins.numerics.components import Projection, leading, project
+from tundish.plugins.numerics.density_peaks import CUTOFF, Peaks, Positions, density_peaks
+from tundish.wording import count
+
+_GRAPHED_ROWS = 1000
+_AMPLE = 3
+
+
+class DpcSvdd(Svdd):
+    """Find the modes of a process by density peaks, and judge a row by the sphere that fits best.
+
+    The score is the smallest D² among the spheres, each as a share of its own limit.
+    """
+
+    name = "dpc_svdd"
+
+    clusters: int | None = Field(
+        default=None, ge=1, le=100, description="How many modes. By default, those that stand out."
+    )
+    cutoff: float = Field(
+        default=CUTOFF,
+        gt=0,
+        lt=1,
+        description="The share of pairs of rows within the distance at which density is counted.",
+    )
+    variance: float = Field(
+        default=0.85, gt=0, le=1, description="The share of variance in the kept components."
+    )
+    components: Literal["all", "kept"] = Field(
+        default="all", description="What each sphere is fitted on. `kept` is the paper's form."
+    )
+
+    @one_blas_thread()
+    def fit(self, rows: Matrix, seed: int) -> State:
+        clustered = ~wild_rows(rows)
+        reduction = leading(rows[clustered], self.variance)
+        points, peaks = self._cluster(project(reduction, rows[clustered]))
+        while True:
+            labels, noise = np.full(len(rows), -1), np.zeros(len(rows), dtype=bool)
+            labels[clustered], noise[clustered] = peaks.labels, peaks.noise
+            descriptions, shares = self._describe_each(rows, labels, noise, reduction)
+            found = len(descriptions)
+            if self.clusters or found == 1 or not (vague := _vague(shares, labels, rows.shape[1])):
+                break
+            peaks = density_peaks(points, max(found - vague, 1), self.cutoff)
+        state = {
+            "descriptions": descriptions,
+            "held_out": shares.min(axis=1),
+            "view": leading(rows[clustered], at_least=2),
+            "labels": labels,
+            "graph": _decision_graph(peaks),
+        }
+        return self.add_picture(state, rows, np.where(noise, -1, labels))
+
+    def score(self, state: State, rows: Matrix) -> Scores:
+        limits = [description["limit"] for description in state["descriptions"]]
+        return np.asarray((self.distances(state, rows) / limits).min(axis=1))
+
+    def limit(self, state: State, held_out: Scores) -> float:
+        return 1.0
+
+    def learn_space(self, rows: Matrix) -> tuple[Any, Matrix]:
+        if self.components == "all":
+            return super().learn_space(rows)
+        # The rows are the kept components already.
+        return Projection(mean=np.zeros(rows.shape[1]), axes=np.eye(rows.shape[1])), rows
+
+    def _describe_each(
+        self, rows: Matrix, labels: Positions, noise: Mask, reduction: Projection
+    ) -> tuple[list[State], Matrix]:
+        """Each cluster's sphere, and each row's held-out D² from it as a share of its limit."""
+        inputs = rows if self.components == "all" else project(reduction, rows)
+        descriptions, shares = [], []
+        for label in range(labels.max() + 1):
+            sound = labels == label
+            sound[sound] = ~wild_rows(rows[sound])
+            description, distances = self.describe(inputs, sound, sound & ~noise)
+            if self.components == "kept":
+                description["space"] = reduction
+            descriptions.append(description)
+            shares.append(distances / description["limit"])
+        return descriptions, np.column_stack(shares)
+
+    def _cluster(self, points: Matrix) -> tuple[Matrix, Peaks]:
+        peaks = density_peaks(points, self.clusters, self.cutoff)
+        if self.clusters is None and points.shape[1] > 2:
+            # Modes lie along the leading components, and many others can blur them.
+            plain = density_peaks(points[:, :2], None, self.cutoff)
+            if len(plain.centres) > len(peaks.centres):
+                points, peaks = points[:, :2], plain
+        sizes = np.bincount(peaks.labels[~peaks.noise], minlength=self.clusters or 1)
+        if self.clusters and sizes.min() < FEWEST_ROWS:
+            raise TundishError(
+                f"the rows do not form {count(self.clusters, 'cluster')} of at least"
+                f" {FEWEST_ROWS} rows each. Ask for fewer, or leave the number to it."
+            )
+        return points, peaks
+
+
+def _vague(shares: Matrix, labels: Positions, columns: int) -> int:
+    """How many clusters have so few rows for each column that their sphere takes in other rows.
+
+    A process that wanders slowly leaves such clumps, and each would hide faults from all spheres.
+    """
+    return sum(
+        bool(np.sum(labels == label) / columns < _AMPLE * np.mean(share[labels != label] <= 1))
+        for label, share in enumerate(shares.T)
+    )
+
+
+def _decision_graph(peaks: Peaks) -> State:
+    """The rows that stand highest in the graph; the rest lie along its floor."""
+    highest = np.argsort(-peaks.separation, kind="stable")[:_GRAPHED_ROWS]
+    shown = np.union1d(highest, peaks.centres)
+    return {
+        "density": peaks.density[shown],
+        "separation": peaks.separation[shown],
+        "noise": np.flatnonzero(peaks.noise[shown]),
+        "centres": np.searchsorted(shown, peaks.centres),
+    }
