@@ -99,7 +99,7 @@ class Outputs:
                 shutil.rmtree(other.parent, ignore_errors=True)
             elif any((other / name).exists() for name in names):
                 raise TundishError(
-                    f"Another run is writing to {self.folder}. Wait for it, or choose another --out."
+                    f"Another run is writing to {self.folder}. Wait, or choose another --out."
                 )
         if SUMMARY in names:
             (self.folder / SUMMARY).unlink(missing_ok=True)
@@ -128,7 +128,7 @@ class Outputs:
 
 def writer_of(name: str | Path) -> Format:
     """The format for a file's ending. Ask early, so that a long run does not fail at its end."""
-    formats = installed().of(Format)
+    formats: list[type[Format]] = installed().of(Format)
     for plugin in formats:
         if str(name).lower().endswith(plugin.suffixes):
             return plugin()

@@ -87,7 +87,8 @@ def _members(data: Any) -> tuple[list[Path], list[str]]:
     found.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)))
     tables = [path for path in found if path.is_file()]
     if is_folder:
-        known = tuple(suffix for plugin in installed().of(Format) for suffix in plugin.suffixes)
+        formats: list[type[Format]] = installed().of(Format)
+        known = tuple(suffix for plugin in formats for suffix in plugin.suffixes)
         tables = [path for path in tables if path.name.lower().endswith(known)]
         tables = [path for path in tables if path.suffix.lower() not in _OFTEN_NOT_TABLES] or tables
     if not tables:

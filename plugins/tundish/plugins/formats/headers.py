@@ -5,25 +5,18 @@ on good evidence, since a row that is mistaken for a header would never be check
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from tundish.errors import TundishError
+from tundish.plugins.formats import looks
+from tundish.plugins.formats.looks import is_value
 
 SAMPLE_ROWS = 400
 _MOST_TITLE_ROWS = 100
 _MOST_HEADER_ROWS = 4
-
-_VALUE = re.compile(r"[<>≤≥~＜＞$€£]?\s*[-+−]?[.,]?\d[\d\s.,:/%'’TZeE+\-–~年月日]*")
-_SYMBOL = (
-    r"(?:[kmcµμunMGd]?(?:m|g|s|Pa|N|J|W|V|A|Hz|[lL]|bar|mol|Ω|S|Nm|Wh)|h|hrs?|min|sec|t|K|rpm|psi"
-    r"|ksi|in|ft|lbs?|kgf|r|1|H(?:BW?|V|R[ABC]?)|pp[mb]|pcs|[°º]\s?[CF]?|℃|℉|deg\s?[CF]?"
-    r"|(?:(?i:wt|at|vol|mass|mol)\.?[ -]?)?[%％‰])(?:\^?-?[23]|[²³]|⁻¹)?"
-)
-_UNIT = re.compile(rf"{_SYMBOL}(?:[/·*. ]{_SYMBOL})*|[(\[（].{{1,20}}[)\]）]|[CF]")
-_NO_UNIT = re.compile(r"[-–—/]*|\[-?\]|\(-?\)|(?i:units?:?)|单位")
-_NO_VALUE = re.compile(r"(?i)\W*(n\W?[ad]|nan|null|none|blank|missing|error|bal|余量)?\W*|#.*")
 
 
 @dataclass(frozen=True)
@@ -58,16 +51,6 @@ class Header:
         return tuple(row.line for row in self.rows)
 
 
-def is_value(cell: str) -> bool:
-    """Whether a cell looks like a number, a date or a time, as no label does."""
-    return bool(_VALUE.fullmatch(cell.strip()))
-
-
-def reads_as_labels(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell.strip()]
-    return 2 * sum(map(is_value, filled)) < len(filled)
-
-
 def find_header(rows: Sequence[Row], stated: Sequence[int] | None, place: str) -> Header:
     """Take the stated header lines, or work them out. `place` names the table in messages."""
     if not rows:
@@ -96,25 +79,16 @@ def _names(rows: Sequence[Row]) -> list[str]:
     width = max(row.filled[-1] + 1 for row in rows)
     levels = [[row.at(column) for column in range(width)] for row in rows]
     for level, (row, below) in zip(levels, pairwise(rows), strict=False):
-        if row.merged or _is_units(below):
+        if row.merged or looks.are_units(below.labels):
             continue
         # Saved as text, a cell that spans columns keeps its label only in the first of them.
         for column in range(1, width):
             if not level[column] and below.at(column) and below.at(column - 1):
                 level[column] = level[column - 1]
     names, *lower = levels
-    lower = [["" if _NO_UNIT.fullmatch(cell) else cell for cell in level] for level in lower]
+    lower = [["" if looks.stands_for_no_unit(cell) else cell for cell in level] for level in lower]
     stacks = zip(names, *lower, strict=True)
     return ["\n".join(dict.fromkeys(filter(None, stack))) for stack in stacks]
-
-
-def _is_units(row: Row, columns: Sequence[int] | None = None) -> bool:
-    cells = [row.at(column) for column in (row.filled if columns is None else columns)]
-    cells = [cell for cell in cells if not _NO_UNIT.fullmatch(cell)]
-    units = [
-        c for c in cells if _UNIT.fullmatch(c) and not _NO_VALUE.fullmatch(c.replace("%", "p"))
-    ]
-    return 3 * len(units) > 2 * len(cells)
 
 
 class _Sample:
@@ -122,7 +96,7 @@ class _Sample:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows
-        body = rows[len(rows) // 2 :][-60:]
+        self.body = body = rows[len(rows) // 2 :][-60:]
         counts: dict[int, list[bool]] = {}
         for row in body:
             for column in row.filled:
@@ -130,6 +104,7 @@ class _Sample:
         self.numeric = {column for column, kinds in counts.items() if 2 * sum(kinds) >= len(kinds)}
         self.width = sorted(len(row.filled) for row in body)[len(body) // 2]
         self.left = min(counts)
+        self.fields = Counter(len(row.cells) for row in body).most_common(1)[0][0]
 
     def header(self) -> list[Row]:
         first = last = self._main()
@@ -147,43 +122,55 @@ class _Sample:
             narrow = 2 * len(row.filled) <= self.width or (self.width > 1 and len(row.labels) == 1)
             if narrow or self._is_wide_title(at):
                 continue
-            if reads_as_labels(row.cells) and not self._is_data(row):
+            numbered = looks.count_up(row.cells) and (at == 0 or row.at(0) != "0")
+            if numbered or not self._is_data(row):
                 return at
             if at == 0:
-                return -1 if _is_measured(row) else 0
-            if not self._is_data(row) or _counts_up(row):
-                return at
+                return -1 if all(map(is_value, row.labels)) else 0
             # The rows have begun, so the header names few of the columns.
-            above = [at for at in range(at) if reads_as_labels(self.rows[at].cells)]
-            return max(above, key=lambda at: len(self.rows[at].labels), default=0)
+            return max(range(at), key=lambda above: len(self.rows[above].labels))
         return 0
 
     def _is_data(self, row: Row) -> bool:
         cells = [row.at(column) for column in self.numeric if row.at(column)]
-        return bool(cells) and all(map(is_value, cells))
+        return 2 * sum(map(is_value, cells)) > len(cells)
 
     def _is_wide_title(self, at: int) -> bool:
         """A line of prose or of `key, value`, with a better header soon after it."""
         row = self.rows[at]
-        if not self.numeric and not row.at(self.left).startswith("#"):
-            return False
         for above, below in pairwise(self.rows[at : at + 30]):
-            if self._names_numbers(below) and len(below.labels) >= max(self.width, len(row.filled)):
-                wider = len(below.filled) > len(row.filled) and row.filled[-1] < below.filled[-1]
-                apart = below.line > above.line + 1 and not self._is_double_spaced()
-                odd = len(row.cells) != len(below.cells) or row.at(self.left).endswith(":")
-                return not _is_units(below) and (wider or apart or odd)
-            if len(below.filled) >= self.width and self._is_data(below) and self.width > 2:
+            if len(below.labels) < self.width or len(below.cells) < self.fields:
+                continue
+            if self._names_numbers(below) if self.numeric else looks.are_labels(below.cells):
+                better = len(below.cells) == self.fields and not self._is_like_body(below)
+                apart = self.numeric and below.line > above.line + 1 and not self._double_spaced()
+                short = (
+                    row.filled[-1] < max(self.numeric, default=0) or len(row.cells) != self.fields
+                )
+                keyed = row.at(self.left).endswith((":", "：")) or row.at(0).startswith("# ")
+                if better and not looks.are_units(below.labels):
+                    return bool(apart or (short and self.numeric) or keyed)
+            if self.width > 2 or (len(row.cells) == self.fields and not row.at(0).endswith(":")):
                 break
         return False
 
-    def _is_double_spaced(self) -> bool:
+    def _is_like_body(self, row: Row) -> bool:
+        """Whether a row's text cells are shaped like those further down."""
+        columns = [column for column in row.filled if column not in self.numeric]
+        alike = (
+            looks.shape(row.at(column)) == looks.shape(other.at(column))
+            for column in columns
+            for other in self.body
+        )
+        return 2 * sum(alike) > len(columns) * len(self.body)
+
+    def _double_spaced(self) -> bool:
         return all(below.line > above.line + 1 for above, below in pairwise(self.rows))
 
     def _names_numbers(self, row: Row) -> bool:
         """Whether a row has labels, and nothing else, over the columns of numbers."""
         cells = [row.at(column) for column in self.numeric if row.at(column)]
-        worded = not all(_NO_VALUE.fullmatch(cell) for cell in cells)
+        worded = not all(map(looks.stands_for_no_value, cells))
         return worded and not any(map(is_value, row.labels))
 
     def _spans(self, at: int) -> bool:
@@ -193,15 +180,14 @@ class _Sample:
             return False
         if any(is_value(label) or re.search("[:：]|^#", label) for label in row.labels):
             return False
-        if len(row.labels) > 1:
-            return (
-                row.merged
-                or row.filled[-1] - row.filled[0] >= len(row.filled)
-                or (row.filled[0] > self.left or not all(map(below.at, row.filled)))
-            )
-        if row.filled[0] > self.left:
-            return bool(below.at(row.filled[0]))
-        return row.merged and row.filled[-1] < below.filled[-1] and "%" in row.at(row.filled[0])
+        first, last = row.filled[0], row.filled[-1]
+        if first > self.left:
+            return len(row.labels) > 1 or bool(below.at(first))
+        has_unit = any(map(looks.ends_in_unit, row.labels))
+        if len(row.labels) == 1:
+            return has_unit and last > first and not (row.merged and last >= below.filled[-1])
+        gapped = last - first >= len(row.labels) or not all(map(below.at, row.filled))
+        return has_unit or gapped
 
     def _continues(self, first: int, at: int) -> bool:
         """Whether the row just below the header holds units, or the labels under a group."""
@@ -212,7 +198,7 @@ class _Sample:
             return False
         if row.merged and above.merged and any(row.at(c) == above.at(c) for c in row.filled):
             return True
-        if _is_units(row, sorted(self.numeric)) and not self._is_data(row):
+        if looks.are_units(map(row.at, self.numeric)) and not self._is_data(row):
             return True
         grouped = [
             column
@@ -223,16 +209,3 @@ class _Sample:
             and above.at(column) in ("", above.at(column - 1))
         ]
         return bool(grouped) and self._names_numbers(row)
-
-
-def _counts_up(row: Row) -> bool:
-    """Years, wavelengths and column numbers make headers too."""
-    cells = [row.at(column) for column in row.filled if is_value(row.at(column))]
-    if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
-        return False
-    steps = {int(after) - int(before) for before, after in pairwise(cells)}
-    return len(steps) == 1 and steps.pop() > 0
-
-
-def _is_measured(row: Row) -> bool:
-    return all(map(is_value, row.labels)) and not _counts_up(row)

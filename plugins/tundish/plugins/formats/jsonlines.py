@@ -28,7 +28,12 @@ from tundish.contracts.format import (
 from tundish.errors import TundishError
 from tundish.plugins.formats.columns import as_requested, as_text, from_pandas, to_frame, whole
 from tundish.plugins.formats.copying import LineBlock, LineCopier
-from tundish.plugins.formats.delimited.records import LONGEST_RECORD, line_ends, sliced
+from tundish.plugins.formats.delimited.records import (
+    LONGEST_RECORD,
+    last_line_end,
+    line_ends,
+    sliced,
+)
 from tundish.plugins.formats.paths import ending, open_target
 from tundish.plugins.formats.streams import TextFile
 from tundish.threads import in_threads
@@ -99,7 +104,7 @@ def _pieces(file: TextFile) -> Iterator[bytes]:
     rest = b""
     for at, chunk in enumerate(file.chunks()):
         text = rest + (chunk if at else chunk.removeprefix("\ufeff".encode()))
-        end = max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1
+        end = last_line_end(text, 0, len(text) - text.endswith(b"\r"))
         if len(rest := text[end:]) > LONGEST_RECORD:
             raise TundishError(f"{file.name} has a line longer than {LONGEST_RECORD >> 20} MB.")
         if end:
@@ -123,7 +128,8 @@ def _keys(file: TextFile) -> Keys:
 
     head = next(_pieces(file), b"").split(b"\n", 1000)[:-1]
     keys = learn(head)
-    if head and (head[0].strip() == b"{" or head[0].lstrip().startswith(b"[")):
+    first = next(filter(None, map(bytes.strip, head)), b"")
+    if first and (not keys or first == b"{" or first.startswith(b"[")):
         raise TundishError(f"{file.name} is not JSON Lines, which has one {{...}} on each line.")
 
     def unless_known(text: bytes) -> bytes:

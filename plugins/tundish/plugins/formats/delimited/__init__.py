@@ -63,7 +63,7 @@ def _head(file: TextFile, header_line: int) -> bytes:
         if line_breaks(head) > header_line + _HEAD_LINES or len(head) > _MOST_HEAD_BYTES:
             if not line_breaks(head):
                 raise TundishError(f"{file.name}, line 1 is too long to be a header.")
-            return head[: max(head.rfind(b"\n"), head.rfind(b"\r", 0, -1)) + 1]
+            return head[: records.last_line_end(head, 0, len(head) - head.endswith(b"\r"))]
         head += chunk
         if head.count(b"\0", 0, 1024) > 1 and b"\0" in head[: head.find(b"\n")]:
             raise TundishError(

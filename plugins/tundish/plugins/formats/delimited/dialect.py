@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from tundish.contracts.format import Layout
 from tundish.errors import TundishError
 from tundish.plugins.formats.delimited.records import SPACES
-from tundish.plugins.formats.headers import SAMPLE_ROWS, Row, find_header, is_value, reads_as_labels
+from tundish.plugins.formats.headers import SAMPLE_ROWS, Row, find_header
+from tundish.plugins.formats.looks import are_labels, count_up, is_value
 
 _BOM = "\ufeff"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?', re.IGNORECASE)
@@ -129,7 +130,7 @@ def _delimiter(lines: Sequence[str], name: str) -> str:
         spaced = rows(SPACES)
         numeric = len(spaced) > 1 and sum(map(is_value, spaced[-1])) >= 1
         if ".csv" in name.lower():
-            numeric = numeric and len(spaced[-1]) > 2 and not reads_as_labels(spaced[-1])
+            numeric = numeric and len(spaced[-1]) > 2 and not are_labels(spaced[-1])
         if numeric and _fit(spaced) > max(score, 0.4):
             return SPACES
     if score:
@@ -144,19 +145,17 @@ def _is_padded(text: str, mark: str) -> bool:
 
 def _fit(rows: Sequence[Sequence[str]]) -> float:
     """How well a delimiter explains the lines, from 0 to 1."""
-    counts = Counter(len(row) for row in rows if len(row) > 1)
-    if not counts:
+    parted = [row for row in rows if len(row) > 1]
+    if not parted:
         return 0
-    [(usual, times)] = counts.most_common(1)
+    [(usual, times)] = Counter(map(len, parted)).most_common(1)
     first = next(at for at, row in enumerate(rows) if len(row) == usual)
-    labelled = reads_as_labels(rows[first]) or not any(map(is_value, rows[first][:1]))
-    if len(rows[0]) == 1:
-        # Lines above may be titles, but only if a header follows and the rest agree with it.
-        rest = rows[first:]
-        agreed = len(rest) > 1 and 2 * sum(len(row) > 1 for row in rest) > len(rest)
-        if not agreed or not any(reads_as_labels(row) for row in rows if len(row) > 1):
-            return 0
-    return times / len(rows) * (1 if labelled else 0.5)
+    labelled = [row for row in parted if not is_value(row[0]) or count_up(row[-3:])]
+    # Lines above may be titles, but only if a header follows and the rest agree with it.
+    agreed = 2 * times > len(rows) - first and (times > 1 or usual > 2)
+    if len(rows[0]) == 1 and not (labelled and agreed):
+        return 0
+    return times / len(rows) * (1 if rows[first] in labelled else 0.5)
 
 
 def _dialect(

@@ -55,16 +55,21 @@ def last_record_end(text: bytes, delimiter: str) -> int:
     """Where the last complete record ends, or 0. Usually only the text's tail is looked at."""
     # A final carriage return may be half of a line break.
     end = len(text) - text.endswith(b"\r")
-    last_quote = text.rfind(b'"', 0, end)
+    if (last_quote := text.rfind(b'"', 0, end)) < 0:
+        return last_line_end(text, 0, end)
     closing = _surely_outside(delimiter).search(text, max(last_quote - 4096, 0), end)
-    for start in (closing.end(), 0) if closing and last_quote >= 0 else (0,):
-        spans = [] if last_quote < 0 else _quoted(delimiter).finditer(text, start, end)
+    for start in (closing.end(), 0) if closing else (0,):
+        spans = _quoted(delimiter).finditer(text, start, end)
         edges = [start, *(edge for span in spans for edge in span.span()), end]
         for low, high in zip(edges[-2::-2], edges[::-2], strict=True):
-            feed = text.rfind(b"\n", low, high)
-            if (found := max(feed, text.rfind(b"\r", max(low, feed), high))) >= 0:
-                return found + 1
+            if found := last_line_end(text, low, high):
+                return found
     return 0
+
+
+def last_line_end(text: bytes, start: int, end: int) -> int:
+    feed = text.rfind(b"\n", start, end)
+    return max(feed, text.rfind(b"\r", max(start, feed), end)) + 1
 
 
 def line_ends(text: bytes) -> Positions:

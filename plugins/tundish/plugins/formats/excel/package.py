@@ -61,7 +61,7 @@ def refuse_if_huge(path: Path, name: str) -> None:
 
 
 class SheetXml:
-    """One worksheet's markup. Patterns are used on it, as a parser would triple the reading time."""
+    """One worksheet's markup. It is searched by pattern, as a parser would be far slower."""
 
     def __init__(self, path: Path, sheet: str) -> None:
         with zipfile.ZipFile(path) as archive:
@@ -75,6 +75,10 @@ class SheetXml:
             self._xml = _normalised(archive.read(links[link][1]))
             styles = [part for kind, part in links.values() if kind == "styles"]
             self.codes = _codes(_parsed(archive, styles[0])) if styles else [GENERAL]
+
+    @property
+    def has_merges(self) -> bool:
+        return b"<mergeCell " in self._xml
 
     def area(self) -> int:
         """The cells up to the last row and column in use, all of which calamine would allocate."""

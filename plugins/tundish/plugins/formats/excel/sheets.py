@@ -38,22 +38,19 @@ class Grid:
 class _Sheet:
     values: calamine.CalamineSheet
     xml: SheetXml | None
+    merged: bool
 
 
 def read_sheet(path: Path, name: str, wanted: str | None) -> tuple[str, Grid, list[str]]:
     """The name and the cells of the sheet to read, and notes for the user."""
     try:
-        packaged = zipfile.is_zipfile(path)
-        if packaged:
+        if zipfile.is_zipfile(path):
             refuse_if_huge(path, name)
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
-            marked_up = packaged and path.suffix.lower() not in (".ods", ".xlsb")
             titles = _candidates(book, name, wanted)
-            sheets = {
-                title: _load(book, title, path if marked_up else None, name) for title in titles
-            }
+            sheets = {title: _load(book, title, path, name) for title in titles}
             title, notes = _choose(sheets, name)
-            if not marked_up:
+            if not sheets[title].xml:
                 notes.append(f"{name} is not .xlsx, so a cell shown as 7% is read as 0.07.")
             return title, _grid(sheets[title]), notes
     except calamine.PasswordError:
@@ -78,14 +75,16 @@ def _candidates(book: calamine.CalamineWorkbook, name: str, wanted: str | None) 
     return [by_key[key]]
 
 
-def _load(book: calamine.CalamineWorkbook, title: str, path: Path | None, name: str) -> _Sheet:
-    xml = SheetXml(path, title) if path else None
+def _load(book: calamine.CalamineWorkbook, title: str, path: Path, name: str) -> _Sheet:
+    marked_up = zipfile.is_zipfile(path) and path.suffix.lower() not in (".ods", ".xlsb")
+    xml = SheetXml(path, title) if marked_up else None
     if xml and (area := xml.area()) > MOST_CELLS:
         raise TundishError(
             f'{name}: the sheet "{title}" spans {area:,} cells. The limit is {MOST_CELLS:,}.'
             " Clear any stray cells far from the table, or save it as CSV."
         )
-    return _Sheet(book.get_sheet_by_name(title), xml)
+    merged = xml.has_merges if xml else path.suffix.lower() != ".ods"
+    return _Sheet(book.get_sheet_by_name(title, load_merged_cells=merged), xml, merged)
 
 
 def _choose(sheets: dict[str, _Sheet], name: str) -> tuple[str, list[str]]:
@@ -126,7 +125,7 @@ def _grid(sheet: _Sheet) -> Grid:
     kept = np.flatnonzero(_has_content(cells))
     cells, styles = cells[kept], styles[kept]
     merges = []
-    for (first, start), (last, end) in _merged(sheet.values):
+    for (first, start), (last, end) in sheet.values.merged_cell_ranges if sheet.merged else ():
         low, high = np.searchsorted(kept + top, [first, last + 1]).tolist()
         start, stop = start - left, end + 1 - left
         if low < high and kept[low] + top == first and 0 <= start < cells.shape[1]:
@@ -143,13 +142,6 @@ def _has_content(cells: NDArray[Any]) -> NDArray[np.bool_]:
         doubtful = doubtful[pd.notna(column[doubtful])]
         found[doubtful] = [type(cell) is not str or bool(cell.strip()) for cell in column[doubtful]]
     return found
-
-
-def _merged(sheet: calamine.CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    try:
-        return sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
-        return []
 
 
 def _quoted(titles: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from tundish.plugins.formats.sql.connecting import Database, run
 from tundish.progress import track
 from tundish.wording import did_you_mean, listing
 
-Rows = pa.Table | np.ndarray
+Rows: TypeAlias = pa.Table | np.ndarray
 """PostgreSQL's text for each cell, or the objects that another driver gave."""
 
 _QUERY = re.compile(r"(?i)[(\s]*(select|with|values)[\s(*]")
