@@ -2,8 +2,9 @@
 
 from tundish.contracts.plugin import Plugin, hookimpl
 from tundish.plugins.detectors.cellwise.detector import Cellwise
+from tundish.plugins.detectors.cellwise.knn import Knn
 
 
 @hookimpl
 def tundish_plugins() -> list[type[Plugin]]:
-    return [Cellwise]
+    return [Cellwise, Knn]

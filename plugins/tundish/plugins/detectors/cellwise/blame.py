@@ -19,14 +19,16 @@ def culprits(
     """By row: the column whose repair helps most, a second one or NOBODY, and whether that
     second is a rival explanation rather than a further error."""
     rows = np.arange(cells.shape[1])
-    suspects = _suspects(cells, hearing)
+    doubtful = (cells < hearing.low) | (cells > hearing.high) | (hearing.oddness > 0.5)
+    doubtful &= hearing.oddness > 0
+    suspects = _suspects(cells, hearing, doubtful)
     strain, remaining = _strain(hearing), []
     relief = np.empty(suspects.shape)
     for rank, columns in enumerate(suspects):
         repaired = cells.copy()
         repaired[columns, rows] = hearing.expected[columns, rows]
         retrial = hear(state, repaired, folds)
-        relief[rank] = np.where(np.isnan(cells[columns, rows]), -np.inf, strain - _strain(retrial))
+        relief[rank] = np.where(doubtful[columns, rows], strain - _strain(retrial), -np.inf)
         remaining.append(np.minimum(retrial.oddness, hearing.oddness))
     ranks = np.argsort(-relief, axis=0, kind="stable")
     best, next_best = ranks[0], ranks[min(1, len(ranks) - 1)]
@@ -35,16 +37,15 @@ def culprits(
     further = left.max(axis=1) > 1
     rival = ~further & (next_best != best)
     rival &= relief[next_best, rows] > _CLOSE_CALL * relief[best, rows]
-    rival &= hearing.oddness[suspects[next_best, rows], rows] > 0.5
     second = np.select([further, rival], [left.argmax(axis=1), suspects[next_best, rows]], NOBODY)
     return first, second, rival
 
 
-def _suspects(cells: Cells, hearing: Hearing) -> NDArray[np.intp]:
+def _suspects(cells: Cells, hearing: Hearing, doubtful: NDArray[np.bool_]) -> NDArray[np.intp]:
     """The oddest cells, leaving out those whose repair would be odder still to the witnesses."""
     closer = np.abs(cells - hearing.witnessed) - np.abs(hearing.expected - hearing.witnessed)
     promise = hearing.by_witnesses + np.minimum(hearing.by_relation, 1) * np.tanh(closer)
-    return np.argsort(-np.nan_to_num(promise, nan=-np.inf), axis=0, kind="stable")[:_SUSPECTS]
+    return np.lexsort((-promise, ~doubtful), axis=0)[:_SUSPECTS]
 
 
 def _strain(hearing: Hearing) -> Matrix:

@@ -15,7 +15,7 @@ from tundish.plugins.detectors.cellwise.slips import is_code
 _FEWEST_ROWS = 3
 _SMALL, _LARGEST = 0.03, 0.12
 """Shares of a column. A clump between the two must be one value, or lie very far out."""
-_VERY_FAR = 5
+_VERY_FAR = 2
 _FEWEST_DISTINCT = 8
 
 
@@ -54,6 +54,7 @@ def _upper_clump(ordered: Matrix, side: int) -> Clump | None:
         varied = len(np.unique(bulk)) >= _FEWEST_DISTINCT and width > 0
         coded = alike and (is_code(side * commonest) or (varied and commonest == 0))
         suspect = varied and (alike or len(clump) <= _SMALL * count or gap > _VERY_FAR * width)
-        if gap > width and (coded or suspect):
+        first, last = quantiles(clump, 0, 0.5)
+        if gap > max(width, (last - first) / 2) and (coded or suspect):
             return Clump(side, side * float(bulk[-1] + gap / 2), bool(coded))
     return None

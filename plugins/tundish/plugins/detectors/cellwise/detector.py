@@ -46,7 +46,8 @@ class Cellwise(TableDetector):
         from tundish.plugins.detectors.cellwise.hearing import hear
 
         def score_part(part: Features, cells: "Cells") -> "Cells":
-            return np.asarray(hear(state, cells, deal(cells)).oddness.max(axis=0))
+            hearing = hear(state, cells, deal(cells))
+            return np.maximum(hearing.oddness.max(axis=0), hearing.foreignness / state["row_limit"])
 
         return np.concatenate([np.empty(0), *_in_parts(score_part, state, rows)])
 

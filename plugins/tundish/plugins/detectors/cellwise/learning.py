@@ -7,19 +7,23 @@ import numpy as np
 from tundish.contracts.detector import Features, Matrix, State
 from tundish.plugins.detectors.cellwise.clumps import Clump, find_clumps
 from tundish.plugins.detectors.cellwise.forest import Folds, Nursery, deal, witnesses
-from tundish.plugins.detectors.cellwise.hearing import P, Testimony, agreement
+from tundish.plugins.detectors.cellwise.hearing import Testimony, agreement, hear
 from tundish.plugins.detectors.cellwise.relations import fit_relations
 from tundish.plugins.detectors.cellwise.scales import (
     FARTHEST,
     encode,
     fit_scales,
     quantiles,
+    rare_error,
     tail_end,
 )
 from tundish.plugins.detectors.cellwise.trees import Cells
 from tundish.threads import in_threads
 
 _TRIAL_ROWS = 4000
+_LEAST_NOISE = 0.3
+_LEAST_LIMIT = 1.6
+_LEAST_ROW_LIMIT = 1.5
 _MOST_LABELS = 32
 _FEWEST_OF_A_LABEL = 20
 
@@ -45,16 +49,20 @@ def learn(rows: Features, rng: np.random.Generator) -> State:
             return None
         values = forest["values"][:_TRIAL_ROWS]
         testimony = Testimony.of(values, school.witnesses(forest))
-        to_beat[column], far = quantiles(np.abs(values - testimony.middle), 0.8, P["far"])
-        noise = P["floor"] + P["wide"] * min(far, P["cap"])
+        noise = _noise(values, testimony, width)
         surprise = testimony.surprise(noise)
-        limit = max(P["least"], P["tail"] * tail_end(surprise, offset=P["off"]))
-        suspect[column] = (surprise > limit) | (np.isnan(values) & ~np.isnan(trial[column]))
+        limit = max(_LEAST_LIMIT, 1.7 * tail_end(surprise, offset=_LEAST_NOISE))
+        (span,) = quantiles(testimony.high - testimony.low, 0.5)
+        to_beat[column] = limit * (noise + span / 3) + span / 2
+        suspect[column] = ~(surprise <= limit) & ~np.isnan(trial[column])
         return forest | {"noise": noise, "limit": limit}
 
     forests = list(filter(None, in_threads(learn_column, range(len(cells)))))
     relations = fit_relations(trial[:width].T.astype(np.float64), ~suspect.any(axis=0), to_beat)
-    return {"scales": scales, "forests": forests, "relations": relations}
+    state = {"scales": scales, "forests": forests, "relations": relations}
+    middle, high = quantiles(hear(state, trial, folds[:, :_TRIAL_ROWS]).foreignness, 0.5, 0.9)
+    reach = high + 4 * (1 + 10 / trial.shape[1]) * (high - middle)
+    return state | {"row_limit": max(reach, _LEAST_ROW_LIMIT)}
 
 
 @dataclass(frozen=True)
@@ -93,7 +101,17 @@ class _School:
     def _foretold(self, forest: State, clump: Clump) -> bool:
         members = np.flatnonzero(clump.holds(forest["values"]))
         witnessed = witnesses(forest, self.nursery.cells.take(members, 1), self.folds[:, members])
-        return bool(clump.holds(witnessed).mean() > P.get("told", 0.5))
+        return bool(clump.holds(witnessed).mean() > 0.5)
+
+
+def _noise(values: Cells, testimony: Testimony, width: int) -> float:
+    """A spread to allow for even where the witnesses agree, from how far they can be off."""
+    errors = np.abs(values - testimony.middle)
+    noise = _LEAST_NOISE + rare_error(errors, width) / 4
+    if np.sum(values == 0) > np.sum(np.abs(values) > 0):
+        # In a column that is mostly one value, only the other values put witnesses to the test.
+        return max(noise, 1.3 * min(quantiles(errors[values != 0], 0.75)[0], 1))
+    return noise
 
 
 def _without(clumps: list[Clump], values: Matrix) -> Matrix:

@@ -34,18 +34,16 @@ def reasons(state: State, rows: Features, cells: Cells) -> list[list[Reason]]:
         bounds = round(low, places), round(expected, places), round(high, places)
         return number_reason(rows, column, value, bounds, source, aside)
 
-    told = []
-    names = rows.number_names + rows.category_names
-    for row, (first, second, rival) in enumerate(
-        np.column_stack(culprits(state, cells, folds, hearing)).tolist()
-    ):
-        told.append([reason(row, first)])
+    names, oddness = rows.number_names + rows.category_names, hearing.oddness
+    foreign = (hearing.foreignness > state["row_limit"]) & (oddness.max(axis=0) <= 1)
+
+    def tell(row: int, first: int, second: int, rival: int) -> list[Reason]:
+        if not oddness[first, row]:
+            return []
+        told = [reason(row, first, ", and other cells are unusual too" * bool(foreign[row]))]
         if second != NOBODY:
-            told[-1].append(reason(row, second, f" (unless {names[first]} is wrong)" * rival))
-    return told
+            told.append(reason(row, second, f" (unless {names[first]} is wrong)" * rival))
+        return told
 
-
-def _label_reason(rows: Features, row: int, column: int, usual: int, aside: str) -> Reason:
-    name, labels = rows.category_names[column], rows.labels[column]
-    found, expected = labels[rows.categories[row, column]], labels[usual]
-    return Reason(name, f'{name} is "{found}", but similar rows have "{expected}"{aside}', expected)
+    blamed = np.column_stack(culprits(state, cells, folds, hearing)).tolist()
+    return [tell(row, *columns) for row, columns in enumerate(blamed)]

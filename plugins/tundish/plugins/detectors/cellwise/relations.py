@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.detector import Matrix, State
-from tundish.plugins.detectors.cellwise.scales import quantiles, tail_end
+from tundish.plugins.detectors.cellwise.scales import quantiles, rare_error, tail_end
 
 _MOST_ROWS = 2000
 _MOST_TERMS = 40
 _ROWS_PER_TERM = 8
-_PASSES = 10
+_PASSES = 9
 _EXACT, _NEAR_EXACT = 1e-5, 0.2
 _BLANK_REACH = 5
 """How many steps from its centre a blank cell may really lie."""
@@ -22,7 +22,7 @@ _BLANK_REACH = 5
 def fit_relations(numbers: Matrix, trusted: NDArray[np.bool_], to_beat: Matrix) -> State:
     """For each scaled column, the tightest relation that has it, if that is worth having.
 
-    `to_beat` is the error of the trees in each column, which 4 rows in 5 stay within.
+    `to_beat` is the size of error that the trees can find in each column.
     """
     width = numbers.shape[1]
     sample, trusted = numbers[:_MOST_ROWS], trusted[:_MOST_ROWS]
@@ -36,8 +36,8 @@ def fit_relations(numbers: Matrix, trusted: NDArray[np.bool_], to_beat: Matrix) 
         terms = np.append(partners[: known.sum() // _ROWS_PER_TERM - 1], column)
         at = np.ix_(known, terms)
         slopes, offset, errors = _regress(filled[at], blank[at], trusted[known])
-        if quantiles(errors, 0.8)[0] < 0.9 * to_beat[column]:
-            tolerance = _tolerance(errors) * (1 + 3 * len(terms) / known.sum())
+        tolerance = _tolerance(errors, width) * (1 + 3 * len(terms) / known.sum())
+        if tolerance < to_beat[column]:
             relation = np.zeros(width)
             relation[terms] = slopes
             # Solved for any of its other columns, it may be the best that those have, too.
@@ -70,10 +70,10 @@ def misfits(relations: State, numbers: NDArray[np.float32]) -> tuple[Matrix, Mat
     return errors, relations["tolerances"][:, None] + _BLANK_REACH * np.sqrt(doubts)
 
 
-def _tolerance(errors: Matrix) -> float:
+def _tolerance(errors: Matrix, width: int) -> float:
     reach = max(tail_end(errors), _EXACT)
     # A loose relation may just not hold in some corner of the table. A near-exact one is a law.
-    return reach if reach < _NEAR_EXACT else max(reach, 1.8 * quantiles(errors, 0.98)[0])
+    return reach if reach < _NEAR_EXACT else max(reach, 1.6 * rare_error(errors, width))
 
 
 def _partners(rows: Matrix) -> NDArray[np.intp]:
@@ -98,10 +98,12 @@ def _regress(
     leverage = np.maximum(np.abs(rows).max(axis=1) / 3, 1) ** 2
     weights = np.where(trusted & ~blank.any(axis=1), 1, 0.01) / leverage
     gaps = blank[:, :-1].astype(np.float64)
-    for _ in range(_PASSES):
+    for turn in range(_PASSES):
         weighted = design.T * weights
         ridge = 1e-9 * np.eye(design.shape[1])
         solution = np.linalg.solve(weighted @ design + ridge, weighted @ wanted)
+        if turn % 3 == 1:
+            _settle_sparse(design, wanted, solution)
         errors = np.abs(wanted - design @ solution)
         doubts = np.sqrt(gaps @ solution[:-1] ** 2)
         informed = doubts <= max(quantiles(doubts, 0.2)[0], quantiles(errors, 0.2)[0], _EXACT)
@@ -109,3 +111,13 @@ def _regress(
         weights = 1 / (1 + (errors**2 + doubts**2) / (2 * usual) ** 2) ** 2 / leverage
     sound = informed & trusted if (informed & trusted).any() else informed
     return np.append(-solution[:-1], 1), float(-solution[-1]), errors[sound]
+
+
+def _settle_sparse(design: Matrix, wanted: Matrix, solution: Matrix) -> None:
+    """Give each mostly-zero column its rows' median slope, or one wrong row could dictate it."""
+    errors, counts = wanted - design @ solution, np.count_nonzero(design, axis=0)
+    for term in np.flatnonzero((counts > 0) & (counts < len(design) / 10)):
+        rows = np.flatnonzero(design[:, term])
+        (change,) = quantiles(errors[rows] / design[rows, term], 0.5)
+        solution[term] += change
+        errors[rows] -= change * design[rows, term]

@@ -36,13 +36,22 @@ def quantiles(values: Values, *shares: float) -> list[float]:
     return [float(ordered[int(s * (len(ordered) - 1))]) if len(ordered) else 0.0 for s in shares]
 
 
+def rare_error(errors: Values, width: int) -> float:
+    """The largest error of sound cells, if slips are in under a tenth of the rows and are
+    shared among `width` columns."""
+    return quantiles(errors, 1 - max(0.1 / width, 0.01))[0]
+
+
 def tail_end(sizes: Values, offset: float = 0.0) -> float:
     """A size that sound values seldom pass, from how fast their tail grows before any errors.
 
     For the sizes of normal errors it is 4.6 standard deviations. Heavier tails get far more.
     """
-    high, higher = (size + offset for size in quantiles(sizes, 0.8, 0.95))
-    growth = min(higher / high, _HEAVIEST) if high else 0.0
+    usual, high, higher, highest = (
+        size + offset + 1e-12 for size in quantiles(sizes, 0.6, 0.8, 0.88, 0.95)
+    )
+    # A tail that takes off only at its very end is one column's share of errors.
+    growth = min(highest / high, (higher / usual) ** 3, _HEAVIEST)
     # Few rows say little about a tail.
     return high * growth**3 * (1 + 10 / max(int(np.isfinite(sizes).sum()), 1))
 
@@ -57,4 +66,4 @@ def _centre_and_step(column: Matrix) -> tuple[float, float]:
     (far,) = quantiles(away, 0.9)
     step = far * np.sqrt(np.mean(np.minimum(away / far, 4) ** 2))
     # One or two departures from a constant are no scale to excuse themselves by.
-    return centre, float(step * min(len(away) / 5, 1))
+    return centre, float(step / 5 if len(away) <= min(max(len(column) // 20, 1), 2) else step)
