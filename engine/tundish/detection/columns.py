@@ -40,7 +40,7 @@ class Encoding(Record):
             )
         categories = np.empty((len(frame), len(self.labels)), dtype=np.int32)
         for place, (name, known) in enumerate(self.labels.items()):
-            codes, found = _labelled(frame[name])
+            codes, found = labelled(frame[name])
             places = {label: code for code, label in enumerate(known)}
             lookup = [*(places.get(label, UNSEEN) for label in found), BLANK]
             categories[:, place] = np.array(lookup)[codes]
@@ -60,7 +60,7 @@ class Encoding(Record):
         """The positions of each group's rows, by its name: `series = Al-Si`, or "" for all."""
         if not self.by or frame.empty:
             return {"": np.arange(len(frame))} if len(frame) else {}
-        codes, labels = zip(*(_labelled(frame[name]) for name in self.by), strict=True)
+        codes, labels = zip(*(labelled(frame[name]) for name in self.by), strict=True)
         order = np.lexsort(codes[::-1])
         starts = np.flatnonzero(np.diff(np.array(codes)[:, order]).any(axis=0)) + 1
 
@@ -95,7 +95,7 @@ def choose_columns(
     categories = [name for name, role in roles.items() if role is Role.CATEGORY]
     return Encoding(
         numbers=numbers,
-        labels={name: _labelled(frame[name])[1] for name in categories},
+        labels={name: labelled(frame[name])[1] for name in categories},
         by=by,
         types={name: _type(frame[name]) for name in (*numbers, *categories, *by) if numbers},
         units={name: units[name] for name in numbers if units.get(name)},
@@ -113,7 +113,8 @@ def _is_quantity(column: pd.Series, role: Role, *, stated: bool, for_new_rows: b
     return stated
 
 
-def _labelled(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
+def labelled(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
+    """Each cell's place among the sorted values, or BLANK, and those values as text."""
     codes, values = pd.factorize(column, sort=True)
     return codes, [figure(value, 17) if holds_numbers(column) else str(value) for value in values]
 

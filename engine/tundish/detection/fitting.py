@@ -5,9 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from tundish.contracts.combiner import Combiner
+from tundish.contracts.detector import Features
 from tundish.contracts.plugin import Plugin
 from tundish.detection.columns import choose_columns
+from tundish.detection.drift import LEAST_ROWS, Drift, clock
 from tundish.detection.group import Group
 from tundish.detection.model import Model
 from tundish.detection.profile import Profile
@@ -18,6 +22,7 @@ from tundish.threads import in_threads
 
 SAMPLE_ROWS = 100_000
 """A larger table is learned from a seeded sample of this size."""
+_STALE_SHARE = 0.1
 
 
 def fit_model(
@@ -36,15 +41,23 @@ def fit_model(
     members = {name: at[measured[at]] for name, at in encoding.split(frame).items()}
     large = {name: at for name, at in members.items() if len(at) >= detection.min_rows}
 
+    allowed = detection.is_default if detection.allow_drift is None else detection.allow_drift
+    times = clock(frame) if for_new_rows and allowed else None
+
     def fit_group(name: str) -> tuple[Group, int]:
-        group = Group.fit(rows[large[name]], positions[large[name]], detectors, seed)
+        at = large[name]
+        group = Group.fit(rows[at], positions[at], detectors, seed)
         if for_new_rows:
             _refuse_unless_reusable(group, detectors)
         combined = group.combine(combiner, group.held_out())
-        if detection.share:
-            shift = 1 - float(np.quantile(combined, 1 - detection.share))
-            group = group.model_copy(update={"shift": shift})
-        return group, int(np.sum(combined + group.shift > 1))
+        shift = 1 - float(np.quantile(combined, 1 - detection.share)) if detection.share else 0.0
+        drift = None
+        if times is not None and len(at) >= LEAST_ROWS:
+            order = np.argsort(times[at], kind="stable")
+            if _goes_stale(rows[at[order]], combined[order] > 1, detectors, combiner, seed):
+                drift = Drift.fit(rows[at[order]])
+        flags = int(np.sum(combined + shift > 1))
+        return group.model_copy(update={"shift": shift, "drift": drift}), flags
 
     # Detectors spread one large group over the cores themselves.
     spread = in_threads if max(map(len, large.values()), default=0) < len(frame) / 2 else map
@@ -59,6 +72,20 @@ def fit_model(
         profile=Profile.fit(rows, large),
         flagged_share=sum(flags for _, flags in fitted) / max(sum(map(len, large.values())), 1),
     )
+
+
+def _goes_stale(
+    rows: Features, flagged: NDArray[np.bool_], detectors: Detectors, combiner: Combiner, seed: int
+) -> bool:
+    """Whether a model of either half of the history flags far more of the other than is right."""
+    later = np.arange(len(rows)) >= len(rows) // 2
+    for taught in (~later, later):
+        if not np.isnan(rows.numbers[taught]).all():
+            half = Group.fit(rows[taught], np.flatnonzero(taught), detectors, seed)
+            alarms = half.combine(combiner, half.score(detectors, rows[~taught], None)) > 1
+            if alarms.mean() > flagged[~taught].mean() + _STALE_SHARE:
+                return True
+    return False
 
 
 def _refuse_unless_reusable(group: Group, detectors: Detectors) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tundish.contracts.combiner import Combiner
 from tundish.contracts.detector import BaseDetector, Features, Matrix, Scores, TableDetector
 from tundish.detection.calls import blaming, checked_scores
+from tundish.detection.drift import Drift
 from tundish.detection.record import Floats, Positions, Record
 from tundish.detection.scaling import Scaler
 from tundish.detection.spec import Detectors
@@ -24,6 +25,7 @@ class Group(Record):
     """Where its training rows stood in their table, in the order of the held-out scores."""
     witnesses: Floats
     """A few of those rows, from which reasons are drawn."""
+    drift: Drift | None = None
     shift: float = 0.0
     """Added to the combined score so that a fixed share lies above 1, if that was asked for."""
 

@@ -20,6 +20,8 @@ class Judgement:
     """`column`, `rule`, `message` and `expected`: one or two lines for each flagged row."""
     votes: pd.DataFrame
     """Whether each detector, on its own, flags the row."""
+    drifted: int
+    """The rows that are unusual only in ways that drift explains."""
     unmodelled: dict[str, int]
     """The rows of each group that has no model."""
     tallies: dict[str, NDArray[np.intp]]
@@ -34,6 +36,7 @@ class Sheet:
         self.reasons: list[tuple[int, str, Reason]] = []
         self.unmodelled: dict[str, int] = {}
         self.tallies: dict[str, NDArray[np.intp]] = {}
+        self.drifted = 0
         self._index, self._detectors = index, detectors
         self._scores = np.full((1 + len(detectors), len(index)), np.nan)
         self._doubts: dict[str, int] = {}
@@ -72,6 +75,7 @@ class Sheet:
             pd.DataFrame(scores, index=self._index, copy=False),
             findings,
             pd.DataFrame(self._scores[1:].T > 1, index=self._index, columns=self._detectors),
+            self.drifted,
             self.unmodelled,
             self.tallies,
         )

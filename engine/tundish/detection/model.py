@@ -49,17 +49,29 @@ class Model(Record):
 
     @property
     def notes(self) -> list[str]:
-        """What could not be modelled, and why."""
+        """What could not be modelled and why, and what is allowed for."""
         if not self.columns:
             found = listing(f"{name}: {why}" for name, why in self.encoding.left_out.items())
             return [f"No column of measurements can be modelled{f' ({found})' if found else ''}."]
-        if not self.too_small:
-            return []
-        needed = f"at least {self.detection.min_rows} rows with measurements"
-        if not self.encoding.by:
-            return [f"The table is too small to model: detectors need {needed}."]
-        sizes = listing((f"{name} ({size})" for name, size in self.too_small.items()), most=5)
-        return [f"Too small to model, as a group needs {needed}: {sizes}."]
+        notes, needed = [], f"at least {self.detection.min_rows} rows with measurements"
+        if self.too_small and not self.encoding.by:
+            notes.append(f"The table is too small to model: detectors need {needed}.")
+        elif self.too_small:
+            sizes = listing((f"{name} ({size})" for name, size in self.too_small.items()), most=5)
+            notes.append(f"Too small to model, as a group needs {needed}: {sizes}.")
+        if drifting := self.drifting:
+            notes.append(
+                f"The history drifts in {listing(drifting, most=5)}, so a new row is not flagged"
+                " for a moderate move in those."
+            )
+        return notes
+
+    @property
+    def drifting(self) -> list[str]:
+        """The columns in which new rows are given room to move."""
+        like = self.encoding.blank_row()
+        drifts = (group.drift for group in self.groups.values() if group.drift)
+        return list(dict.fromkeys(name for drift in drifts for name in drift.columns(like)))
 
     def watch(self, *, trained: bool) -> "Watch":
         from tundish.detection.watch import Watch
@@ -104,20 +116,33 @@ class Model(Record):
         scores = group.score(detectors, rows, sheet.positions[at] if trained else None)
         combined = group.combine(combiner, scores)
         sheet.enter(at, combined, scores)
-        if len(flagged := np.flatnonzero(combined > 1)):
-            told = explain(group, detectors, rows[flagged], scores[flagged], trained=trained)
-            sheet.reasons += [(at[flagged[row]], rule, reason) for row, rule, reason in told]
+        if not (flagged := combined > 1).any():
+            return
+        rows, at, scores = rows[flagged], at[flagged], scores[flagged]
+        if group.drift and not trained:
+            rows = group.drift.forgive(rows)
+            scores = group.score(detectors, rows, None)
+            scores[np.isnan(rows.numbers).all(axis=1)] = 0
+            sheet.enter(at, combined := group.combine(combiner, scores), scores)
+            sheet.drifted += int(np.sum(~(flagged := combined > 1)))
+            rows, at, scores = rows[flagged], at[flagged], scores[flagged]
+        told = explain(group, detectors, rows, scores, trained=trained)
+        sheet.reasons += [(at[row], rule, reason) for row, rule, reason in told]
 
     def rehearse(self) -> None:
         """Put a remembered row through each group, so that parts which do not fit fail now."""
         detectors, combiner = self.plugins
         blank = self.encoding.blank_row()
+        used = {*blank.number_names, *blank.category_names, *self.encoding.by}
+        if self.groups and used != set(self.columns):
+            raise ValueError("its lists of columns disagree")
         if not self.profile.is_whole(blank) or self.profile.counts.keys() != self.groups.keys():
             raise ValueError("its profile does not match its columns")
         for group in self.groups.values():
             if not group.is_whole(len(blank.number_names)):
                 raise ValueError("its arrays do not match its columns")
             row = replace(blank, numbers=group.witnesses[:1])
+            row = group.drift.forgive(row) if group.drift else row
             group.combine(combiner, group.score(detectors, row, None))
 
     def _unmodelled(self, name: str, *, trained: bool) -> str:

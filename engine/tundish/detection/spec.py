@@ -45,11 +45,20 @@ class Detection(BaseModel):
         lt=1,
         description="Flag this share of the training rows, however clean they are.",
     )
+    allow_drift: bool | None = Field(
+        default=None,
+        description="Let a fitted model excuse what its dated history shows to be drift."
+        " By default, only the default detection does.",
+    )
     min_rows: int = Field(default=10, ge=5, description="A smaller group is not modelled.")
 
     @property
     def grouping(self) -> list[str]:
         return [self.by] if isinstance(self.by, str) else self.by
+
+    @property
+    def is_default(self) -> bool:
+        return self.detectors == DETECTORS
 
     def plugins(self) -> tuple[Detectors, Combiner]:
         """Build the detectors and the combiner, or say what is wrong with them."""
@@ -59,7 +68,7 @@ class Detection(BaseModel):
             name if names.count(name) == 1 else f"{name}_{names[:place].count(name) + 1}": detector
             for place, (name, detector) in enumerate(zip(names, built, strict=True))
         }
-        unstated = COMBINER if self.detectors == DETECTORS else "vote"
+        unstated = COMBINER if self.is_default else "vote"
         combiner = installed().create("combiner", self.combiner or unstated)
         if objection := combiner.objection(list(detectors)):
             raise TundishError(f'The combiner "{combiner.name}" cannot be used. {objection}')

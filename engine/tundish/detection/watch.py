@@ -24,7 +24,7 @@ class Watch:
 
     def __init__(self, model: "Model", *, trained: bool) -> None:
         self._model, self._trained = model, trained
-        self._rows = self._flagged = 0
+        self._rows = self._flagged = self._drifted = 0
         self._not_scored: Counter[str] = Counter()
         self._votes = Counter(dict.fromkeys(model.plugins[0], 0))
         self._agreement: Counter[str] = Counter()
@@ -35,6 +35,7 @@ class Watch:
     def add(self, frame: pd.DataFrame, judgement: Judgement) -> None:
         self._rows += len(frame)
         self._flagged += int(judgement.scores["flagged"].sum())
+        self._drifted += judgement.drifted
         self._not_scored.update(judgement.scores["reason"].value_counts().to_dict())
         votes, names = judgement.votes.to_numpy(), judgement.votes.columns
         patterns, sizes = np.unique(votes[votes.any(axis=1)], axis=0, return_counts=True)
@@ -72,6 +73,7 @@ class Watch:
             left_out=encoding.left_out,
             scored=self._rows - self._not_scored.total(),
             flagged=self._flagged,
+            drifted=self._drifted,
             not_scored=self._not_scored.total(),
             why_not_scored=_commonest_first(self._not_scored),
             detectors=dict(self._votes),
@@ -89,10 +91,10 @@ class Watch:
             return None
         usual, columns = self._model.flagged_share, len(self._model.columns)
         scored = self._rows - self._not_scored.total()
-        if self._flagged >= max(_STALE_ROWS, scored * max(_STALE_SHARE, 2 * usual)):
-            return (
-                f"{self._flagged / scored:.0%} of the rows are flagged, against {usual:.1%} before"
-            )
+        if (unusual := self._flagged + self._drifted) >= max(
+            _STALE_ROWS, scored * max(_STALE_SHARE, 2 * usual)
+        ):
+            return f"{unusual / scored:.0%} of the rows are unusual, against {usual:.1%} before"
         if self._unseen.total() >= max(_STALE_ROWS, self._rows * _STALE_SHARE):
             return f"{self._unseen.total() / self._rows:.0%} of the rows belong to new groups"
         if shifted > columns / 2:

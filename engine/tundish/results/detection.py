@@ -33,6 +33,8 @@ class DetectionSummary(BaseModel):
     """Each other column, and why."""
     scored: int
     flagged: int
+    drifted: int
+    """Unusual only in columns that the history shows to drift, and so not flagged."""
     not_scored: int
     why_not_scored: dict[str, int]
     detectors: dict[str, int]
@@ -59,6 +61,8 @@ class DetectionSummary(BaseModel):
         if len(self.events) > _SHOWN:
             others = listing((event.column for event in self.events[_SHOWN:]), most=5)
             lines.append(f"Also often unusual: {others}.")
+        if self.drifted:
+            lines.append(f"Put down to drift, and not flagged: {count(self.drifted, 'row')}.")
         if self.not_scored:
             whys = (f"{rows:,} ({why})" for why, rows in self.why_not_scored.items())
             lines.append(f"Not scored: {listing(whys, most=_SHOWN)}.")

@@ -45,7 +45,7 @@ def test_a_change_in_the_mix_of_a_category_gets_a_warning():
 def test_a_refit_is_due_once_many_rows_are_flagged(model):
     batch = castings(seed=3)
     batch["temp"] += 200
-    assert "A refit is due: 100% of the rows are flagged" in str(summary(model, batch))
+    assert "A refit is due: 100% of the rows are unusual" in str(summary(model, batch))
 
 
 def test_an_unseen_group_gets_one_warning_and_no_scores(model):

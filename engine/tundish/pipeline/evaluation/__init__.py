@@ -1,0 +1,1 @@
+"""The steps of `evaluate`: establish which rows are wrong, then count what was found."""
