@@ -33,9 +33,9 @@ class Network(Completer):
     def fit(self, examples: Examples, seed: int) -> State:
         origin = examples.rows.mean(axis=0)
         centre = examples.values.mean(axis=0)
-        scale = examples.values.std() or 1.0
+        scale = examples.values.std()
         rows = (examples.rows - origin).astype(np.float32)
-        values = ((examples.values - centre) / scale).astype(np.float32)
+        values = ((examples.values - centre) / (scale or 1)).astype(np.float32)
         layers = self._train(rows, values, np.random.default_rng(seed))
         return {"layers": layers, "origin": origin, "centre": centre, "scale": scale}
 

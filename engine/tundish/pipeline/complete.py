@@ -1,0 +1,109 @@
+"""Fills in the blank cells of one or more properties."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tundish.contracts.completer import Completer
+from tundish.contracts.format import Mask
+from tundish.errors import TundishError
+from tundish.pipeline.learning import trials
+from tundish.pipeline.learning.confidence import Confidence
+from tundish.pipeline.learning.dataset import Dataset
+from tundish.pipeline.learning.model import train
+from tundish.pipeline.learning.publishing import publish
+from tundish.pipeline.learning.reconciling import load_together
+from tundish.pipeline.learning.sheet import Sheet
+from tundish.pipeline.learning.study import lay_out
+from tundish.pipeline.learning.target import Kind, Target, find_targets
+from tundish.pipeline.learning.transfer import check_transfer
+from tundish.registry import Choice
+from tundish.results.complete import CompleteResult, Filling
+from tundish.table.outputs import writer_of
+
+_DEFAULT = ("cotrain", "extra_trees")
+
+
+def complete(
+    data: Any,
+    *more: Any,
+    target: str | Sequence[str],
+    rules: Any = None,
+    completer: Choice | Sequence[Choice] | None = None,
+    kind: Kind | None = None,
+    max_width: float = 0.7,
+    min_probability: float = 0.8,
+    repeats: int = 2,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    ignore: Sequence[str] = (),
+    seed: int = 0,
+    out: str | Path | None = None,
+) -> CompleteResult:
+    """Fill the blank cells of each target where the best completer is sure enough.
+
+    `data` is a path, a DataFrame or a list of them, which are stacked. A number is filled if
+    its 90% interval spans at most `max_width` of the usual range, and a class if it has at least
+    `min_probability`. Whether filling helps is tested `repeats` times.
+    """
+    if out is not None:
+        writer_of(out)
+    completers = trials.create(completer or _DEFAULT)
+    confidence = Confidence(max_width, min_probability)
+    sources = [*(data if isinstance(data, list | tuple) else [data]), *more]
+    dataset = Dataset(load_together(sources, rules, sheet, encoding, ignore))
+    targets = find_targets(dataset, target, kind)
+    gaps = {one: dataset.blank(one.name) for one in targets}
+    full = [
+        f'"{one.label}" has no blank cell, so there is nothing to fill.'
+        for one in targets
+        if not gaps[one].any()
+    ]
+    if len(full) == len(targets):
+        raise TundishError(f"{dataset.name}: {' '.join(full)} For new rows, use `tundish predict`.")
+
+    output = Sheet(dataset)
+    fillings = {
+        one.label: _fill(dataset, one, blank, completers, confidence, repeats, seed, output)
+        for one, blank in gaps.items()
+        if blank.any()
+    }
+    result = CompleteResult(dataset.name, output.typed(), fillings, [*full, *dataset.notes])
+    if out is None:
+        return result
+    return replace(
+        result, files=publish("complete", result, output.for_file(out), out, dataset.tables)
+    )
+
+
+def _fill(
+    data: Dataset,
+    target: Target,
+    blank: Mask,
+    completers: Sequence[Completer],
+    confidence: Confidence,
+    repeats: int,
+    seed: int,
+    output: Sheet,
+) -> Filling:
+    asked = data.frame[blank]
+    model = train(lay_out(data, target, data.inputs, asked, seed), completers, seed)
+    estimate = model.estimate(asked)
+    obstacles = {
+        "in rejected rows": data.rejected[blank],
+        "far outside the measured rows": model.is_outside(asked),
+        "too uncertain": ~confidence.accepts(model, estimate),
+    }
+    sure, left = np.ones(len(asked), bool), {}
+    for reason, rows in obstacles.items():
+        left[reason] = int(np.sum(sure & rows))
+        sure &= ~rows
+    filled = np.isin(data.frame.index, asked.index[sure])
+    answers = model.answers(estimate).set_axis(asked.index)[sure]
+    output.enter(target, answers, blank, {"filled": filled})
+    tested = repeats > 0 and sure.any()
+    comparisons = check_transfer(model, confidence, repeats, seed) if tested else []
+    return Filling(model.validation, int(sure.sum()), left, comparisons, repeats)

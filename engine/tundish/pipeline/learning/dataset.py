@@ -1,0 +1,86 @@
+"""One or more tables, stacked, with the rows and columns that may be learned from."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from tundish.contracts.format import Mask
+from tundish.errors import TundishError
+from tundish.pipeline.learning.composition import Composition
+from tundish.pipeline.learning.reconciling import Member
+from tundish.table.roles import Role, column_roles
+from tundish.table.units import shown
+from tundish.wording import count, listing
+
+
+class Dataset:
+    def __init__(self, members: Sequence[Member]) -> None:
+        self.members = members
+        self.tables = [member.table for member in members]
+        self.name = listing(table.name for table in self.tables)
+        self.source = np.repeat(range(len(members)), [len(member.frame) for member in members])
+        """For each row, the position of its table."""
+        self.rejected = np.concatenate([table.rejected for table in self.tables])
+        self.synthetic = np.concatenate([table.synthetic for table in self.tables])
+        self.learnable = ~self.rejected & ~self.synthetic
+
+        parts = dict.fromkeys(name for member in members for name in member.composition.parts)
+        total = next(filter(None, (member.composition.total for member in members)), None)
+        self.composition = Composition(list(parts), total)
+        stacked = pd.concat([member.frame for member in members], ignore_index=True)
+        self.frame = self.composition.with_absent_parts(stacked)
+
+        roles = column_roles(self.frame[self.learnable])
+        self.inputs = [name for name, role in roles.items() if role.usable or name in parts]
+        self.categories = {
+            name for name, role in roles.items() if role is Role.CATEGORY and name not in parts
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        said = [note for table in self.tables for note in table.notes]
+        for rows, what in ((self.rejected, "rejected row"), (self.synthetic, "synthetic row")):
+            if rows.any():
+                said.append(f"Did not learn from {count(int(rows.sum()), what)}.")
+        return list(dict.fromkeys(said))
+
+    def column(self, text: str) -> str:
+        """The frame's name for a column, as any of the tables or the ruleset calls it."""
+        for member in self.members:
+            with suppress(TundishError):
+                own = member.table.column(text)
+                if shared := [name for name in member.own if member.own[name] == own]:
+                    return shared[0]
+        self.tables[0].column(text)
+        raise TundishError(f'{self.name}: "{text}" is worked out by the ruleset, not measured.')
+
+    def blank(self, name: str) -> Mask:
+        """Where a column has no measured value, and no text that must not be overwritten."""
+
+        def cells(member: Member) -> Mask:
+            if name not in member.own:
+                return np.ones(len(member.frame), bool)
+            return np.asarray(member.frame[name].isna()) & ~member.table.unreadable(
+                member.own[name]
+            )
+
+        return np.concatenate([cells(member) for member in self.members])
+
+    def unit(self, name: str) -> str:
+        return shown(next(filter(None, (table.units.get(name) for table in self.tables)), ""))
+
+    def require_readable(self, names: Iterable[str]) -> None:
+        """Without a ruleset to reject its row, text among numbers stops the run."""
+        for member, name in ((member, name) for name in names for member in self.members):
+            if name not in member.own or member.table.ruleset is not None:
+                continue
+            if len(rows := np.flatnonzero(member.table.unreadable(member.own[name]))):
+                more = f" ({count(len(rows), 'such cell')} in all)" if len(rows) > 1 else ""
+                raise TundishError(
+                    f"{member.table.name}: row {rows[0] + 1} has the text"
+                    f' "{member.table.written.iat[rows[0], member.position(name)]}" in'
+                    f' "{member.header(name)}", a column of numbers{more}. Correct or empty it,'
+                    " or give --rules to set such rows aside."
+                )

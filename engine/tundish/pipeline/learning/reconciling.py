@@ -1,0 +1,143 @@
+"""Reads tables and makes them agree on names, types and units, or says why they cannot."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from tundish.errors import TundishError
+from tundish.pipeline.learning.composition import Composition, find_composition
+from tundish.pipeline.loading import Table, load
+from tundish.table.headers import split_unit
+from tundish.table.roles import Role, column_roles, holds_numbers
+from tundish.table.spelling import folded
+from tundish.table.units import SAME, conversion, is_unit
+from tundish.wording import figure
+
+_USE_RULES = "Give --rules, so that both are converted to one unit."
+
+
+@dataclass(frozen=True)
+class Member:
+    """One of the tables, under the names that they all share."""
+
+    table: Table
+    frame: pd.DataFrame
+    """Measured cells only: none that was filled in or derived."""
+    own: dict[str, str]
+    """For each shared name, the name in `table`."""
+    composition: Composition
+
+    def position(self, name: str) -> int:
+        return self.table.positions[self.own[name]]
+
+    def header(self, name: str) -> str:
+        return str(self.table.written.columns[self.position(name)])
+
+
+def load_together(
+    sources: Sequence[Any],
+    rules: Any,
+    sheet: str | None,
+    encoding: str | None,
+    ignore: str | Sequence[str],
+) -> list[Member]:
+    """A column to ignore need be in only one of the tables."""
+    if not sources:
+        raise TundishError("Give at least one table.")
+    read = partial(load, rules=rules, sheet=sheet, encoding=encoding)
+    ignore = [ignore] if isinstance(ignore, str) else list(ignore)
+    tables, found = [], set()
+    for source in sources:
+        own = ignore
+        try:
+            table = read(source, ignore=own)
+        except TundishError:
+            if not (ignore and sources[1:]):
+                raise
+            whole = read(source)
+            own = [name for name in ignore if _has(whole, name)]
+            table = read(source, ignore=own)
+        tables.append(table)
+        found.update(own)
+    if unknown := [name for name in ignore if name not in found]:
+        raise TundishError(f'None of the tables has a column "{unknown[0]}" to ignore.')
+    return _reconcile(tables)
+
+
+def _has(table: Table, name: str) -> bool:
+    with suppress(TundishError):
+        return bool(table.column(name))
+    return False
+
+
+def _reconcile(tables: Sequence[Table]) -> list[Member]:
+    members: list[Member] = []
+    for table in tables:
+        members.append(_member(table, [name for member in members for name in member.frame]))
+    wholes = [member for member in members if member.composition.total]
+    for other in wholes[1:]:
+        if other.composition.total != wholes[0].composition.total:
+            totals = (f"{m.composition.total:g} in {m.table.name}" for m in (wholes[0], other))
+            raise TundishError(
+                f"The composition adds up to {' but to '.join(totals)}. {_USE_RULES}"
+            )
+    if len(members) > 1:
+        _refuse_other_units(members)
+        for name in dict.fromkeys(name for member in members for name in member.frame):
+            _agree_on_type(name, [member for member in members if name in member.frame])
+    return members
+
+
+def _member(table: Table, known: Sequence[str]) -> Member:
+    spellings = {folded(name): name for name in known if name not in table.positions}
+    own = {
+        name if name in known else spellings.pop(folded(name), name): name
+        for name in sorted(table.positions, key=table.positions.__getitem__)
+        if name in table.frame
+    }
+    cells = {shared: table.frame[name].mask(table.filled(name)) for shared, name in own.items()}
+    frame = pd.DataFrame(cells, index=table.frame.index).replace(
+        [float("inf"), float("-inf")], None
+    )
+    declared = [name for name in table.groups.get("composition", ()) if name in frame]
+    return Member(table, frame, own, find_composition(frame, declared))
+
+
+def _refuse_other_units(members: Sequence[Member]) -> None:
+    """Headers such as `YS (MPa)` and `YS (ksi)` would otherwise pass for unrelated columns."""
+    seen: dict[str, tuple[Member, str, str]] = {}
+    for member in members:
+        for name in member.frame:
+            stem, unit = split_unit(name)
+            if not (unit and is_unit(unit)):
+                continue
+            first, its_name, its_unit = seen.setdefault(folded(stem), (member, name, unit))
+            if name not in first.frame and (change := conversion(unit, its_unit)) != SAME:
+                raise TundishError(
+                    f'The units of "{its_name}" in {first.table.name} and "{name}" in'
+                    f" {member.table.name} differ. {_USE_RULES if change else 'Rename one.'}"
+                )
+
+
+def _agree_on_type(name: str, members: Sequence[Member]) -> None:
+    given = [member for member in members if member.frame[name].notna().any()]
+    numeric = [member for member in given if holds_numbers(member.frame[name])]
+    if worded := [member for member in given if not holds_numbers(member.frame[name])]:
+        words = worded[0].frame[name].dropna()
+        words = words[pd.to_numeric(words, errors="coerce").isna()]
+        for member in numeric:
+            if len(words) and column_roles(member.frame[[name]])[name] is Role.MEASUREMENT:
+                raise TundishError(
+                    f'"{name}" holds numbers in {member.table.name}, but row {words.index[0] + 1}'
+                    f' of {worded[0].table.name} has the text "{words.iloc[0]}". Correct it, or'
+                    " leave the column out with --ignore."
+                )
+            # Labels such as grades can happen to be all digits in one of the tables.
+            member.frame[name] = member.frame[name].map(figure, na_action="ignore").astype("str")
+    for member in members:
+        if given and member.frame[name].isna().all():
+            member.frame[name] = given[0].frame[name].iloc[:0].reindex(member.frame.index)
