@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -18,7 +19,11 @@ CORES = min(_USABLE or 1, 8)
 
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
     """Like `map`, in order, with only a few items in flight. Nested calls stay on their thread."""
-    if CORES == 1 or threading.current_thread().name.startswith(_WORKER):
+    rest = iter(items)
+    opening = list(islice(rest, 2))
+    items = chain(opening, rest)
+    # A lone item stays here, where its own work can still spread.
+    if len(opening) < 2 or CORES == 1 or threading.current_thread().name.startswith(_WORKER):
         yield from map(work, items)
         return
     with ThreadPoolExecutor(CORES, thread_name_prefix=_WORKER) as pool:

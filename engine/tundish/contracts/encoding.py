@@ -1,0 +1,9 @@
+"""Tells how a file's bytes turn into text."""
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
+
+
+def encoding_of(sample: bytes) -> str:
+    import chardet
+
+    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
