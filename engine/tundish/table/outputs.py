@@ -57,6 +57,11 @@ class Outputs:
         """The files written so far."""
         return [name for name, path in self._asked.items() if path.exists()]
 
+    def protect(self, inputs: Iterable[Path]) -> None:
+        """Learn of more inputs, such as the files that a glob turned out to match."""
+        self._inputs += inputs
+        self._refuse_inputs(self._replaces)
+
     def path(self, name: str) -> Path:
         """Where to write the file that is to become `name`."""
         self._claim([name])

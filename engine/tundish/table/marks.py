@@ -1,0 +1,25 @@
+"""Recognises the columns that Tundish itself wrote, which are never inputs to a later command."""
+
+from collections.abc import Sequence
+
+SYNTHETIC = ""
+"""The key of the mark that covers whole rows."""
+_ESTIMATES = ("_low", "_high", "_probability", "_filled", "_outside")
+
+
+def own_columns(
+    headers: Sequence[str], undeclared: Sequence[int]
+) -> tuple[set[int], dict[str, int]]:
+    """Their positions, and among them the marks: synthetic rows, and each column's filled cells."""
+    free = {headers[at]: at for at in undeclared}
+    own, marks = set(), {}
+    if "synthetic" in free:
+        own.add(marks.setdefault(SYNTHETIC, free["synthetic"]))
+    for name in headers:
+        if {f"{name}_low", f"{name}_high"} <= free.keys() or f"{name}_probability" in free:
+            own |= {free[name + ending] for ending in _ESTIMATES if name + ending in free}
+            if f"{name}_filled" in free:
+                marks[name] = free[f"{name}_filled"]
+    if marks.keys() - {SYNTHETIC} and "source" in free:
+        own.add(free["source"])
+    return own, marks
