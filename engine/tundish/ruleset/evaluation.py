@@ -1,0 +1,168 @@
+"""Walks a checked expression over whole columns."""
+
+import ast
+import operator
+from collections.abc import Callable
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tundish.contracts import arithmetic
+from tundish.contracts.function import Function
+from tundish.contracts.sentences import iso_day
+from tundish.contracts.values import Numbers, Texts, Truths, Value, choose, type_of
+from tundish.errors import TundishError
+from tundish.registry import installed
+from tundish.wording import figure
+
+Lookup = Callable[[str], Any]
+
+_ARITHMETIC: dict[type, Callable[[Numbers, Numbers], Numbers]] = {
+    ast.Add: arithmetic.add,
+    ast.Sub: arithmetic.subtract,
+    ast.Mult: arithmetic.multiply,
+    ast.Div: arithmetic.divide,
+    ast.Pow: lambda a, b: arithmetic.pointwise(np.power, a, b),
+    ast.Mod: lambda a, b: arithmetic.pointwise(_remainder, a, b),
+}
+_ORDER: dict[type, Callable[[Numbers, Numbers], Truths]] = {
+    ast.LtE: arithmetic.at_most,
+    ast.GtE: lambda a, b: arithmetic.at_most(b, a),
+    ast.Gt: lambda a, b: ~arithmetic.at_most(a, b),
+    ast.Lt: lambda a, b: ~arithmetic.at_most(b, a),
+}
+_NOUNS = {"number": "a number", "date": "a date", "boolean": "a condition", "group": "a group"}
+
+
+class Walker:
+    """Each method takes the node of its name, and gives a column or a group of them."""
+
+    def __init__(self, lookup: Lookup, rows: int) -> None:
+        self._lookup, self._rows = lookup, rows
+
+    def __call__(self, node: ast.expr, wanted: str = "any") -> Any:
+        if isinstance(node, ast.Constant):
+            value = self._constant(node.value, wanted)
+        else:
+            with np.errstate(all="ignore"):
+                value = getattr(self, f"_{type(node).__name__.lower()}")(node)
+        found = type_of(value)
+        if found != wanted and (wanted != "any" or found == "group"):
+            needed = "a single column" if wanted == "any" else _NOUNS.get(wanted, wanted)
+            raise TundishError(
+                f"needs {needed}, but {ast.unparse(node)} is {_NOUNS.get(found, found)}."
+            )
+        return value
+
+    def _constant(self, value: Any, wanted: str) -> Value:
+        if isinstance(value, bool):
+            return Truths(np.full(self._rows, value), np.full(self._rows, not value))
+        if wanted == "date" and isinstance(value, str):
+            days = arithmetic.constant(iso_day(value), self._rows).low
+            return Numbers.of(days, is_date=True)
+        if isinstance(value, str) or wanted == "text":
+            return Texts(np.zeros(self._rows, np.int32), pa.array([_as_text(value)]))
+        return arithmetic.constant(value, self._rows)
+
+    def _name(self, node: ast.Name) -> Any:
+        return self._lookup(node.id)
+
+    def _attribute(self, node: ast.Attribute) -> Any:
+        return self._lookup(ast.unparse(node))
+
+    def _list(self, node: ast.expr) -> Any:
+        raise TundishError('has a list that does not follow "in". Decimals take a point.')
+
+    _tuple = _list
+
+    def _boolop(self, node: ast.BoolOp) -> Any:
+        combine = operator.and_ if isinstance(node.op, ast.And) else operator.or_
+        return reduce(combine, (self(term, "boolean") for term in node.values))
+
+    def _unaryop(self, node: ast.UnaryOp) -> Any:
+        if isinstance(node.op, ast.Not):
+            return ~self(node.operand, "boolean")
+        number = self(node.operand, "number")
+        return arithmetic.negate(number) if isinstance(node.op, ast.USub) else number
+
+    def _binop(self, node: ast.BinOp) -> Numbers:
+        left = self(node.left)
+        if type_of(left) == "date" and isinstance(node.op, ast.Add | ast.Sub):
+            right = self(node.right)
+            if type_of(right) == "date" and isinstance(node.op, ast.Sub):
+                return arithmetic.subtract(left, right)
+        elif type_of(left) != "number":
+            self(node.left, "number")
+        return _ARITHMETIC[type(node.op)](left, self(node.right, "number"))
+
+    def _ifexp(self, node: ast.IfExp) -> Value:
+        test, (then, otherwise) = self(node.test, "boolean"), self._alike(node.body, node.orelse)
+        return choose([test.true, test.false], [then, otherwise])
+
+    def _compare(self, node: ast.Compare) -> Truths:
+        steps = zip(node.ops, pairwise([node.left, *node.comparators]), strict=True)
+        return reduce(operator.and_, (self._relate(op, *pair) for op, pair in steps))
+
+    def _relate(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Truths:
+        if isinstance(op, ast.NotEq | ast.NotIn):
+            return ~self._relate(ast.Eq() if isinstance(op, ast.NotEq) else ast.In(), left, right)
+        if isinstance(op, ast.In):
+            if not isinstance(right, ast.List | ast.Tuple) or not right.elts:
+                raise TundishError('needs a list after "in", such as ["a", "b"].')
+            return reduce(operator.or_, (self._relate(ast.Eq(), left, one) for one in right.elts))
+        a, b = self._alike(left, right)
+        if isinstance(op, ast.Eq):
+            return _equal(a, b)
+        if not isinstance(a, Numbers):
+            self(left, "number")
+        return _ORDER[type(op)](a, b)
+
+    def _alike(self, left: ast.expr, right: ast.expr) -> tuple[Any, Any]:
+        """Two columns of one type. A constant takes the type of its partner."""
+        if isinstance(left, ast.Constant) and not isinstance(right, ast.Constant):
+            return self._alike(right, left)[::-1]
+        first = self(left)
+        return first, self(right, type_of(first))
+
+    def _call(self, node: ast.Call) -> Any:
+        name = ast.unparse(node.func)
+        try:
+            function: Function = installed().create("function", name.lower())
+        except TundishError as error:
+            raise TundishError(f"cannot be worked out. {error}") from None
+        takes = list(function.takes)
+        if takes[-1] == "...":
+            takes[-2:] = [takes[-2]] * (len(node.args) - len(takes) + 2)
+        if len(takes) != len(node.args) or not takes:
+            raise TundishError(f"calls {name} wrongly. Write {function.usage()}.")
+        return function.call(*map(self, node.args, takes))
+
+
+def _equal(a: Any, b: Any) -> Truths:
+    if isinstance(a, Numbers):
+        return arithmetic.equal(a, b)
+    if isinstance(a, Truths):
+        return (a & b) | (~a & ~b)
+    if len(a.labels) == 1 < len(b.labels):
+        a, b = b, a
+    spellings = pa.concat_arrays([a.labels, b.labels])
+    if not (a.cased or b.cased):
+        spellings = pc.utf8_lower(spellings)
+    ranks = Texts.of(spellings).codes
+    mine, theirs = ranks[: len(a.labels)], ranks[len(a.labels) :]
+    if len(theirs) == 1:
+        return Truths.of(a.spread(mine == theirs[0], False), a.known & b.known)
+    return Truths.of(a.spread(mine, -1) == b.spread(theirs, -1), a.known & b.known)
+
+
+def _remainder(a: Any, b: Any) -> Any:
+    turns = arithmetic.decimal(a / b)
+    return b * (turns - np.floor(turns))
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else figure(value, 15)
