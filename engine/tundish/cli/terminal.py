@@ -14,12 +14,14 @@ from tundish.progress import watcher
 _PATIENCE_SECONDS = 0.7
 
 
-def show(result: object, *, ok: bool = True, err: bool = False) -> None:
+def show(result: object, *, ok: bool = True, err: bool = False, plain: bool = False) -> None:
     """Print a result, with its first line as the verdict. If not `ok`, the exit code is 1."""
     if isinstance(bar := watcher.get(), _Bar):
         bar.stop()
     verdict, _, details = str(result).partition("\n")
-    typer.secho(verdict, bold=True, fg=None if ok else "red", err=err)
+    typer.echo(
+        verdict if plain else typer.style(verdict, None if ok else "red", bold=True), err=err
+    )
     if details:
         typer.echo(details, err=err)
     if not ok:

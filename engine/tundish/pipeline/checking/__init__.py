@@ -1,0 +1,1 @@
+"""The steps of a check, which `fit`, `monitor` and the other jobs share."""

@@ -1,0 +1,35 @@
+"""The passed rows, ready to learn from."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from tundish.contracts.outcome import CheckedBlock
+from tundish.pipeline.checking.run import Run
+from tundish.pipeline.loading import load
+from tundish.ruleset.frames import frame_of
+from tundish.table.headers import flat_names
+
+
+def tidy_rows(run: Run, checked: CheckedBlock) -> pd.DataFrame:
+    """Indexed by position in the table."""
+    run.checker.insist_on_values(checked)
+    frame = frame_of(checked.scope, run.reader.names, integers=True)
+    frame.index += checked.start
+    return frame[~checked.rejected]
+
+
+def with_undeclared(
+    run: Run, tidy: pd.DataFrame, table: Callable[[], pd.DataFrame]
+) -> pd.DataFrame:
+    """Add the columns that the check had no need to read."""
+    headers, bindings = flat_names(run.source.headers), run.reader.bindings
+    if not run.reader.unmatched or any(binding.guessed for binding in bindings.values()):
+        return tidy
+    rest = table().set_axis(headers, axis="columns")[list(run.reader.unmatched)]
+    typed = load(rest, conventions=run.reader.conventions.model_dump()).frame
+    typed = typed.rename(columns=lambda name: f"{name} (as stated)" if name in tidy else name)
+    places = {header: at for at, header in enumerate(headers)}
+    places |= {name: binding.position for name, binding in bindings.items()}
+    joined = tidy.join(typed)
+    return joined[sorted(joined, key=lambda name: places.get(name, len(headers)))]
