@@ -1,0 +1,1 @@
+"""The steps of `mine`, from conditions to a ranked rule base."""
