@@ -1,6 +1,7 @@
 """The `detect` section of a ruleset."""
 
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -59,6 +60,11 @@ class Detection(BaseModel):
     @property
     def is_default(self) -> bool:
         return self.detectors == DETECTORS
+
+    def using(self, detectors: Choice | Sequence[Choice]) -> Self:
+        """The same detection with other detectors, which vote, unless none is given."""
+        chosen = list(detectors) if isinstance(detectors, list | tuple) else [detectors]
+        return self.model_copy(update={"detectors": chosen, "combiner": None}) if chosen else self
 
     def plugins(self) -> tuple[Detectors, Combiner]:
         """Build the detectors and the combiner, or say what is wrong with them."""

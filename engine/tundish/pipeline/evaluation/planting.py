@@ -66,4 +66,4 @@ def _decimals(values: Matrix) -> NDArray[np.intp]:
     """The digits that nearly all of a column's values have, so that a planted one looks alike."""
     head = values[:1000]
     longer = [(np.abs(head.round(digits) - head) > 1e-12).mean(axis=0) for digits in range(10)]
-    return (np.array(longer) > 0.01).sum(axis=0).astype(np.intp)
+    return np.asarray((np.array(longer) > 0.01).sum(axis=0))

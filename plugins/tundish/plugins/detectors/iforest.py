@@ -56,7 +56,7 @@ class IsolationForest(Limited):
             walk(part, *forest, totals)
             # A tree that had seen a value this far out would most likely have cut it off at once.
             totals /= len(forest[0]) * (1 + overshoot(state["bulk"], part))
-            return np.exp2(-totals)
+            return np.asarray(np.exp2(-totals))
 
         if len(rows) <= _ROWS_PER_TASK:
             return score_part(0)
