@@ -4,16 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tundish.contracts.plugin import Plugin
 from tundish.errors import TundishError
 from tundish.registry import installed
+
+if TYPE_CHECKING:
+    from tundish.contracts.destination import Destination
 
 Mask = NDArray[np.bool_]
 Positions = NDArray[np.int64]
@@ -157,6 +161,22 @@ class Format(Plugin):
     def write(self, table: pd.DataFrame, path: Path) -> None:
         """Write a new table. Text must never turn into a formula."""
         raise TundishError(f"{path.name}: the format {self.name} can be read but not written.")
+
+    def accepts_destination(self, out: Any) -> bool:
+        """Whether `out` names a place, other than a folder, that this format writes a check to."""
+        return False
+
+    def destination(self, out: Any) -> "Destination":
+        raise NotImplementedError
+
+
+def harmless(text: pa.Array) -> pa.Array:
+    """Put a quote before any text that a spreadsheet would run as a formula."""
+    if not (risky := pc.match_substring_regex(text, r"^\s*[=@+\-]")).true_count:
+        return text
+    number = pc.match_substring_regex(text, r"^\s*[+\-]([\d\s.,%eE+\-]*|inf)$")
+    quoted = pc.binary_join_element_wise("'", text.cast(pa.string()), "")
+    return pc.if_else(pc.and_not(risky, number), quoted, text)
 
 
 def format_of(data: Any) -> Format:

@@ -34,7 +34,8 @@ class Outputs:
         self, folder: str | Path, inputs: Iterable[str | Path] = (), replaces: Iterable[str] = ()
     ) -> None:
         self.folder = Path(folder)
-        self._inputs = [Path(path) for path in inputs]
+        # A database address is no file, and may be too long for Path.exists to ask about.
+        self._inputs = [Path(path) for path in inputs if os.path.exists(path)]  # noqa: PTH110
         self._replaces = list(replaces)
         self._asked: dict[str, Path] = {}
 

@@ -11,9 +11,10 @@ from tundish.plugins.formats.frames import Frames
 from tundish.plugins.formats.jsonlines import JsonLines
 from tundish.plugins.formats.parquet import Parquet
 from tundish.plugins.formats.piped import Piped
+from tundish.plugins.formats.sql import Sql
 
 
 @hookimpl
 def tundish_plugins() -> Iterable[type[Plugin]]:
     # The first to accept a source reads it, so `lots/*.csv` must meet Folder before Csv.
-    return [Frames, Arrow, Piped, Folder, Csv, Excel, Parquet, JsonLines]
+    return [Frames, Arrow, Sql, Piped, Folder, Csv, Excel, Parquet, JsonLines]

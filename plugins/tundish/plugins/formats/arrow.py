@@ -57,6 +57,10 @@ class ArrowSource(Source):
     batches: Callable[[int], Iterable[pa.Table]]
     """Gives the table in pieces of at most so many rows."""
 
+    def __post_init__(self) -> None:
+        kinds = self.schema.types[: len(self.headers)]
+        self.types = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in kinds]
+
     def parts(self, request: Request) -> Iterator[Part]:
         for table in self.batches(rows_per_block(request, len(self.headers))):
             yield partial(_load, table, len(self.headers), request)

@@ -69,6 +69,7 @@ class Folder(Format):
             layout=_common_layout(sources),
             paths=paths,
             notes=[*notes, *[note for source in sources for note in source.notes][:5]],
+            types=first.types if alike and all(s.types == first.types for s in sources) else (),
             sources=sources,
             places=places,
             alike=alike,

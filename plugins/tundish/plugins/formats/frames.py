@@ -42,7 +42,8 @@ class Frames(Format):
     def open(self, data: pd.DataFrame, layout: Layout) -> Source:
         headers = [_header(label) for label in data.columns]
         # Under copy-on-write, this shields the run from later edits at no cost.
-        return FrameSource(name="the table", headers=headers, table=data.copy(deep=False))
+        table = data.copy(deep=False)
+        return FrameSource(name="the table", headers=headers, types=_types(table), table=table)
 
 
 @dataclass(kw_only=True)
@@ -83,6 +84,15 @@ def load_frame(table: pd.DataFrame, request: Request) -> Block:
         for at, wanted in request.columns.items()
     }
     return FrameBlock(rows=len(table), cells=cells, line_count=len(table), table=table)
+
+
+def _types(table: pd.DataFrame) -> list[pa.DataType]:
+    known = {
+        dtype: from_pandas(pd.Series([], dtype=dtype)).values.type
+        for dtype in set(table.dtypes)
+        if dtype.kind in "biufM"
+    }
+    return [known.get(dtype, pa.string()) for dtype in table.dtypes]
 
 
 def _header(label: Any) -> str:

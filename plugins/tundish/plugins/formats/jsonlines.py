@@ -58,6 +58,7 @@ class JsonLines(Format):
             suffix=ending(file.path, self.suffixes),
             layout=Layout(encoding=file.encoding),
             paths=[file.path],
+            types=list(keys.values()),
             file=file,
             keys=keys,
         )

@@ -50,6 +50,7 @@ class Piped(Format):
                 layout=inner.layout,
                 paths=_redirected() if standard else [],
                 notes=inner.notes,
+                types=inner.types,
                 inner=inner,
                 cleanup=cleanup.pop_all(),
             )

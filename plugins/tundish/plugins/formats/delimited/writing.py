@@ -8,14 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tundish.contracts.format import Block, Copier, Mask
+from tundish.contracts.format import Block, Copier, Mask, harmless
 from tundish.plugins.formats.columns import as_text, from_pandas, joined
 from tundish.plugins.formats.paths import open_target
 from tundish.threads import in_threads
 
 _BLOCK_CELLS = 1_000_000
-_FORMULA = r"^\s*[=@+\-]"
-_SIGNED_NUMBER = r"^\s*[+\-]([\d\s.,%eE+\-]*|inf)$"
 
 
 def write_table(table: pd.DataFrame, path: Path, delimiter: str) -> None:
@@ -85,9 +83,7 @@ def _fields(values: pa.Array, delimiter: str, guard: bool) -> pa.Array:
     text = as_text(values, midnight=True).cast(pa.string()).fill_null("")
     if pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
         return text
-    if guard and (risky := pc.match_substring_regex(text, _FORMULA)).true_count:
-        risky = pc.and_not(risky, pc.match_substring_regex(text, _SIGNED_NUMBER))
-        text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+    text = harmless(text) if guard else text
     if (awkward := pc.match_substring_regex(text, f'["\r\n{delimiter}]')).true_count:
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
         text = pc.if_else(awkward, quoted, text)

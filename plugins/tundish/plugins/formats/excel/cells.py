@@ -114,6 +114,11 @@ class Column:
             return Cells(pa.array(self.stored == 1, mask=blank))
         return Cells(self.shown(), self.numbers() if Kind.NUMBER in kinds and not coded else None)
 
+    def plain_type(self) -> pa.DataType:
+        """The type that every cell fits just as it is shown."""
+        dressed = any(numformats.is_code(code) or "%" in code for code, _ in self._formatted())
+        return pa.string() if dressed else self.cells(None).values.type
+
     def _formatted(self) -> list[tuple[str, Mask]]:
         """Each number format in use, with the numbers that have it."""
         numeric = self.kinds == Kind.NUMBER

@@ -38,6 +38,7 @@ def open_sheet(path: Path, name: str, layout: Layout) -> Source:
         layout=Layout(sheet=title, header=header.lines),
         paths=[path],
         notes=[*notes, *header.notes],
+        types=[columns[at].take(body).plain_type() for at in used],
         heading=[columns[at].take(header_rows) for at in used],
         merges=_merges_within(grid.merges, header_rows, used),
         columns=[columns[at].take(body) for at in used],

@@ -63,14 +63,27 @@ class Database:
         return self.engine.dialect.name
 
     @property
+    def driver(self) -> str:
+        return self.engine.dialect.driver
+
+    @property
     def has_copy(self) -> bool:
-        return self.engine.dialect.driver == "psycopg"
+        return self.driver == "psycopg"
 
     @property
     def file(self) -> Path | None:
         name = self.engine.url.database or ":"
         on_disk = self.backend == "sqlite" and not name.startswith((":", "file:"))
         return Path(name) if on_disk else None
+
+    def may_be(self, other: "Database") -> bool:
+        """Whether two addresses could lead to one database. A server goes by many names."""
+        if self.file and other.file:
+            return self.file.resolve() == other.file.resolve()
+        return (self.backend, self.engine.url.database) == (
+            other.backend,
+            other.engine.url.database,
+        )
 
     def quoted(self, *names: str | None) -> str:
         """A name, with its schema if it has one, for SQL that goes to the driver as it stands."""

@@ -26,8 +26,6 @@ def describe(
     connection: sa.Connection, query: str
 ) -> tuple[list[str], list[str], list[pa.DataType]]:
     """A query's headers, their SQL types, and the Arrow types that hold them."""
-    run(connection, "SET TRANSACTION READ ONLY")
-    run(connection, "SET LOCAL DateStyle = ISO; SET LOCAL client_encoding = UTF8")
     cursor = _cursor(connection).execute(f"SELECT * FROM ({query}\n) AS described LIMIT 0")
     headers = [column.name for column in cursor.description]
     types = [(cursor.pgresult.ftype(at), cursor.pgresult.fmod(at)) for at in range(len(headers))]
@@ -36,6 +34,7 @@ def describe(
 
 
 def copy_out(connection: sa.Connection, query: str, width: int) -> Iterator[pa.Table]:
+    run(connection, "SET LOCAL DateStyle = ISO; SET LOCAL client_encoding = UTF8")
     text = bytearray()
     with _cursor(connection).copy(f"COPY ({query}\n) TO STDOUT (FORMAT csv)") as copy:
         for row in copy:

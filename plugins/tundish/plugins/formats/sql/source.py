@@ -122,13 +122,15 @@ def open_query(database: Database) -> Source:
         database.engine.connect() as connection,
     ):
         spool = cleanup.enter_context(tempfile.TemporaryFile())
+        if database.backend == "postgresql":
+            run(connection, "SET TRANSACTION READ ONLY")
         query = _query(connection, database)
         declared: Sequence[str] | None
         if database.has_copy:
             headers, declared, types = postgres.describe(connection, query)
             offsets = _spooled(postgres.copy_out(connection, query, len(headers)), spool)
         else:
-            declared = _sqlite_types(connection, query) if database.backend == "sqlite" else None
+            declared = sqlite_types(connection, query) if database.backend == "sqlite" else None
             result = run(connection.execution_options(stream_results=True), query)
             headers = list(result.keys())
             seen: list[set[type]] = [set() for _ in headers]
@@ -171,7 +173,7 @@ def _query(connection: sa.Connection, database: Database) -> str:
     return f"SELECT * FROM {database.quoted(schema, table)}{order}"
 
 
-def _sqlite_types(connection: sa.Connection, query: str) -> list[str]:
+def sqlite_types(connection: sa.Connection, query: str) -> list[str]:
     """SQLite tells a query's types only through a view, which also refuses all but a SELECT."""
     run(connection, f"CREATE TEMP VIEW tundish_query AS {query}")
     try:
