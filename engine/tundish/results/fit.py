@@ -1,7 +1,8 @@
 """The result of fitting a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,9 @@ from tundish.wording import count, listing
 
 if TYPE_CHECKING:
     from tundish.detection.model import Model
+    from tundish.results.tuning import Tuning
+
+_GROUPS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,8 @@ class FitResult:
     table: str
     rows: int
     notes: Sequence[str]
+    tuning: "Tuning | None" = None
+    """How it did on labelled rows, if there were any."""
 
     def __str__(self) -> str:
         detectors = listing(self.model.plugins[0])
@@ -25,4 +31,12 @@ class FitResult:
             f"Fitted {detectors} to {count(self.rows, 'row')} of {self.table}.",
             f"Columns: {listing(self.model.columns)}.",
         ]
-        return "\n".join([*lines, *self.notes, f"Wrote {self.path}."])
+        tuning = [str(self.tuning)] if self.tuning else []
+        return "\n".join([*lines, *self._learned(), *self.notes, *tuning, f"Wrote {self.path}."])
+
+    def _learned(self) -> Iterator[str]:
+        """What each detector found, if it has a method `summary(state)` to say so."""
+        for title, group in islice(self.model.groups.items(), _GROUPS_SHOWN):
+            for name, detector in self.model.plugins[0].items():
+                if summary := getattr(detector, "summary", None):
+                    yield f"{', '.join(filter(None, [name, title]))}: {summary(group.trained[name].state)}"

@@ -1,5 +1,7 @@
 """Sums of Gaussian kernels, a block of rows at a time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,7 +15,7 @@ _PAIRS_PER_BLOCK = 1 << 16
 _BLOCKS_PER_TASK = 128
 # exp is many times slower on arguments whose result underflows. By bytes per number:
 _LEAST_EXPONENT = {8: -600.0, 4: -60.0}
-_SINGLE, _SINGLE_REACH = np.dtype("f4"), -200.0
+_SINGLE_REACH = -200.0
 _PAIR_SAMPLE = 400
 
 
@@ -33,7 +35,7 @@ def kernel_sums(
     left, right = _factors(rows, centres, sigma)
     farthest = np.minimum(left[:, -1], right[-2].min())
     if rough and farthest.min(initial=0) > _SINGLE_REACH:
-        left, right, weights = (part.astype(_SINGLE) for part in (left, right, weights))
+        left, right, weights = map(_single, (left, right, weights))
     # No distance exceeds the sum of two lengths, so most rows need no guard against underflow.
     guarded = 4 * farthest < _LEAST_EXPONENT[left.itemsize]
     sums = np.empty((len(rows), *weights.shape[1:]))
@@ -96,6 +98,10 @@ def _factors(rows: Matrix, centres: Matrix, sigma: float) -> tuple[Matrix, Matri
         return extended
 
     return extend(rows, -1), np.ascontiguousarray(extend(centres, -2).T)
+
+
+def _single(values: Matrix) -> Any:
+    return values.astype(np.float32)
 
 
 def _blocks(rows: int, centres: int) -> list[slice]:

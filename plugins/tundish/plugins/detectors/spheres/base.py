@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tundish.contracts.detector import BaseDetector, Matrix, Rows, Scores, State
+from tundish.contracts.format import Mask
 from tundish.errors import TundishError
 from tundish.plugins.detectors.spheres.limits import FOLDS, blocked_folds, control_limit
 from tundish.plugins.numerics import sphere as spheres
 from tundish.plugins.numerics.blas import one_blas_thread
 from tundish.plugins.numerics.gaussian import Vector, distance_quantile, spread_evenly
 from tundish.plugins.numerics.sphere import Sphere
-
-Mask = NDArray[np.bool_]
+from tundish.wording import listing
 
 FEWEST_ROWS = 5
 _NU, _MOST_OUTSIDE = 0.1, 200
@@ -69,6 +69,13 @@ class SphereDetector(BaseDetector[Rows]):
 
     def limit(self, state: State, held_out: Scores) -> float:
         return float(state["descriptions"][0]["limit"])
+
+    def summary(self, state: State) -> str:
+        sizes = [each["rows"] for each in state["descriptions"]]
+        shape = f"{len(sizes)} modes, of {listing(sizes)} rows"
+        if len(sizes) == 1:
+            shape = f"one sphere with R² = {state['descriptions'][0]['squared_radius']:.4g}"
+        return f"{shape}, for {100 * self.false_alarms:g}% false alarms."
 
     def describe(self, rows: Rows, sound: Mask, taught: Mask) -> tuple[State, Scores]:
         """Fit a sphere to the `taught` rows and a limit to the `sound` ones, which include them.

@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from tundish.contracts.detector import Matrix, Scores, State
+from tundish.contracts.format import Mask
 from tundish.errors import TundishError
-from tundish.plugins.detectors.spheres.base import FEWEST_ROWS, Mask
+from tundish.plugins.detectors.spheres.base import FEWEST_ROWS
 from tundish.plugins.detectors.spheres.limits import wild_rows
 from tundish.plugins.detectors.spheres.svdd import Svdd
 from tundish.plugins.numerics.blas import one_blas_thread

@@ -1,0 +1,136 @@
+"""The charts of the monitoring page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tundish.contracts.detector import Matrix, State
+from tundish.plugins.detectors.spheres.base import SphereDetector
+from tundish.plugins.numerics import sphere as spheres
+from tundish.plugins.reports.charts import Chart, Ranking
+from tundish.results.monitor import Evidence, MonitorResult
+from tundish.wording import count
+
+Mask = NDArray[np.bool_]
+
+_MOST_DRIVERS = 8
+_GRID = 70
+
+
+@dataclass(frozen=True)
+class Section:
+    """One detector's spheres."""
+
+    title: str
+    distances: list[Chart]
+    pictures: list[Chart]
+
+
+def overview(result: MonitorResult) -> list[Chart]:
+    scores = result.scores
+    titles = {"score": "Score of each row"}
+    if result.ewma:
+        titles["ewma"] = f"Smoothed score (EWMA, weight {result.ewma:g})"
+    charts = []
+    for name, title in titles.items():
+        rows, values = scores["row"].to_numpy(), scores[name].to_numpy(dtype=float)
+        chart = Chart(title, x_label="Row", y_label="0 is typical, 1 is the limit")
+        chart.line(rows, values).horizontal(1, label="Limit")
+        charts.append(chart.marked(rows[values > 1], values[values > 1], label="Alarm"))
+    return charts
+
+
+def drivers(result: MonitorResult) -> Ranking:
+    most = dict(list(result.drivers.items())[:_MOST_DRIVERS])
+    return Ranking("Alarms that name each column", list(most), list(most.values()))
+
+
+def sections(result: MonitorResult) -> Iterator[Section]:
+    for evidence in result.evidence:
+        if isinstance(detector := evidence.detector, SphereDetector):
+            distances = detector.distances(evidence.state, evidence.rows)
+            shares = distances / [each["limit"] for each in evidence.state["descriptions"]]
+            best, alarms = shares.argmin(axis=1), shares.min(axis=1) > 1
+            pictures = [_boundaries(detector, evidence, alarms)]
+            if "graph" in evidence.state:
+                pictures.append(_decision_graph(evidence.state["graph"]))
+            yield Section(evidence.title, list(_distances(evidence, distances, best)), pictures)
+
+
+def _distances(evidence: Evidence, distances: Matrix, best: NDArray[np.intp]) -> Iterator[Chart]:
+    """A D² chart for each sphere, of the rows that it fits best."""
+    descriptions = evidence.state["descriptions"]
+    for label, description in enumerate(descriptions):
+        rows, values = evidence.row_numbers[best == label], distances[best == label, label]
+        name = f"Cluster {label + 1}" if len(descriptions) > 1 else "Distance from the centre"
+        limit, beyond = description["limit"], values > description["limit"]
+        # One very distant row would flatten all the others, so it is drawn on the top edge.
+        low = min(values.min(initial=limit), description["squared_radius"])
+        ceiling = 1 + description["sphere"]["centre"]
+        chart = Chart(
+            f"{name} (learned from {count(description['rows'], 'row')})",
+            x_label="Row",
+            y_label="D²",
+            height=160,
+            x_range=(evidence.row_numbers[0], evidence.row_numbers[-1]),
+            y_range=(low, max(limit, min(values.max(initial=limit), ceiling))),
+        )
+        chart.points(rows[~beyond], values[~beyond], tone=_tone(label, descriptions))
+        chart.marked(rows[beyond], values[beyond], label="Alarm")
+        chart.horizontal(description["squared_radius"], label="R²", tone="muted")
+        yield chart.horizontal(limit, label="Limit")
+
+
+def _boundaries(detector: SphereDetector[Any], evidence: Evidence, alarms: Mask) -> Chart:
+    descriptions, flat = (
+        evidence.state["descriptions"],
+        detector.flatten(evidence.state, evidence.rows),
+    )
+    low, high = _surroundings(np.vstack([each["pictured"] for each in descriptions]))
+    chart = Chart(
+        "Limits on the first two components",
+        x_label="First component",
+        y_label="Second component",
+        height=320,
+        x_range=(low[0], high[0]),
+        y_range=(low[1], high[1]),
+    )
+    for label, description in enumerate(descriptions):
+        chart.points(*description["pictured"].T, label="Training row", tone="muted")
+        chart.contour(*_limit_surface(description), 0, tone=_tone(label, descriptions))
+    chart.points(*flat[~alarms].T, label="Monitored row", tone="ink")
+    return chart.marked(*flat[alarms].T, label="Alarm")
+
+
+def _limit_surface(description: State) -> tuple[Matrix, Matrix, Matrix]:
+    """D² less its limit, on a grid in the plane that runs through a cluster's rows."""
+    across, up = np.linspace(*_surroundings(description["pictured"]), _GRID).T
+    grid = np.stack([*np.meshgrid(across, up), np.ones((_GRID, _GRID))], axis=-1).reshape(-1, 3)
+    depth = spheres.depths(description["sphere"], grid @ description["lift"])
+    beyond = spheres.squared_distances(description["sphere"], depth) - description["limit"]
+    return across, up, beyond.reshape(_GRID, _GRID)
+
+
+def _surroundings(points: Matrix) -> tuple[Matrix, Matrix]:
+    margin = np.maximum(np.ptp(points, axis=0), 1e-3) * 0.9
+    return points.min(axis=0) - margin, points.max(axis=0) + margin
+
+
+def _decision_graph(graph: State) -> Chart:
+    density, separation = graph["density"], graph["separation"]
+    chart = Chart(
+        "Decision graph", x_label="Density", y_label="Distance to a denser row", height=320
+    )
+    chart.points(density, separation, label="Training row", tone="muted")
+    chart.points(density[graph["noise"]], separation[graph["noise"]], label="Noise", tone="warning")
+    for label, centre in enumerate(graph["centres"]):
+        name = f"Centre {label + 1}" if len(graph["centres"]) <= 6 else ""
+        chart.marked(density[centre], separation[centre], label=name, tone=label)
+    return chart
+
+
+def _tone(label: int, descriptions: list[State]) -> Any:
+    return label if len(descriptions) > 1 else "main"
