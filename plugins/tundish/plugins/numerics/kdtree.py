@@ -101,10 +101,7 @@ def search(
     stack = np.empty(LEAF, dtype=np.int64)
     for packet in range(first, last):
         asking = queries.members[packet]
-        for q in range(LEAF):
-            worst[q] = -1.0 if asking[q] == _NOBODY else np.inf
-            for rank in range(k if asking[q] != _NOBODY else 0):
-                distances[asking[q], rank], positions[asking[q], rank] = np.inf, _NOBODY
+        _begin(asking, worst, distances, positions)
         stack[0], depth = 0, 1
         while depth:
             depth -= 1
@@ -133,6 +130,15 @@ def search(
                         if other != _NOBODY and not (skip_self and other == row):
                             _insert(distances, positions, row, gaps[member], other)
                             worst[q] = distances[row, k - 1]
+
+
+@kernel(inline="always")
+def _begin(asking: Positions, worst: Matrix, distances: Matrix, positions: Positions) -> None:
+    """Any row is near enough for a query at first, and none is for the padding."""
+    for q in range(LEAF):
+        worst[q] = -1.0 if asking[q] == _NOBODY else np.inf
+        for rank in range(distances.shape[1] if asking[q] != _NOBODY else 0):
+            distances[asking[q], rank], positions[asking[q], rank] = np.inf, _NOBODY
 
 
 @kernel(inline="always")

@@ -1,15 +1,17 @@
-"""Finds clumps of values that an empty gap cuts off from the rest of their column.
+"""Finds wrong cells that are so many and so alike that they would be each other's witnesses.
 
-A failed sensor writes the same wrong value many times, and those cells would otherwise be each
-other's witnesses.
+A failed sensor writes one value again and again, and a whole batch gets typed in the wrong unit.
 """
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tundish.contracts.detector import Matrix
-from tundish.plugins.detectors.cellwise.scales import quantiles
+from tundish.plugins.detectors.cellwise.scales import Values, quantiles
 from tundish.plugins.detectors.cellwise.slips import is_code
 
 _FEWEST_ROWS = 3
@@ -21,6 +23,8 @@ _FEWEST_DISTINCT = 8
 
 @dataclass(frozen=True)
 class Clump:
+    """Values that an empty gap cuts off from the rest of their column."""
+
     side: int
     """1 above the bulk, -1 below it."""
     fence: float
@@ -28,7 +32,7 @@ class Clump:
     coded: bool
     """Mostly zeros or sensor codes, which no other column can excuse."""
 
-    def holds(self, values: Matrix) -> np.typing.NDArray[np.bool_]:
+    def holds(self, values: Matrix) -> NDArray[np.bool_]:
         return self.side * values > self.side * self.fence
 
 
@@ -36,6 +40,10 @@ def find_clumps(column: Matrix) -> list[Clump]:
     ordered = np.sort(column[~np.isnan(column)])
     found = _upper_clump(ordered, 1), _upper_clump(-ordered[::-1], -1)
     return [clump for clump in found if clump]
+
+
+def in_any(clumps: list[Clump], values: Matrix) -> NDArray[np.bool_]:
+    return reduce(or_, (clump.holds(values) for clump in clumps), np.zeros(len(values), dtype=bool))
 
 
 def _upper_clump(ordered: Matrix, side: int) -> Clump | None:
@@ -58,3 +66,23 @@ def _upper_clump(ordered: Matrix, side: int) -> Clump | None:
         if gap > max(width, (last - first) / 2) and (coded or suspect):
             return Clump(side, side * float(bulk[-1] + gap / 2), bool(coded))
     return None
+
+
+def stuck_values(column: Values) -> Values:
+    """The one or two values that are repeated far more often than any other, yet are a minority."""
+    found, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    if len(found) < _FEWEST_DISTINCT:
+        return found[:0]
+    return found[(counts >= 4 * np.sort(counts)[-3]) & (counts <= _LARGEST * counts.sum())]
+
+
+def in_another_unit(values: Matrix, expected: Matrix) -> NDArray[np.bool_]:
+    """The cells of a batch whose varied values are all off by much the same large factor."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratios = np.log(values / expected)
+    ratios[np.isinf(ratios)] = np.nan
+    far = max(np.log(1.7), 5 * quantiles(np.abs(ratios), 0.7)[0])
+    batch = max(ratios > far, ratios < -far, key=np.count_nonzero)
+    low, middle, high = quantiles(ratios[batch], 0.25, 0.5, 0.75)
+    varied = len(np.unique(values[batch])) >= max(_FEWEST_DISTINCT, batch.sum() / 20)
+    return np.asarray(batch & (varied and high - low < abs(middle) / 4 and batch.mean() > 0.01))

@@ -36,10 +36,10 @@ class Cellwise(TableDetector):
     )
 
     def fit(self, rows: Features, seed: int) -> State:
-        from tundish.plugins.detectors.cellwise.learning import learn
+        from tundish.plugins.detectors.cellwise.learning import Learner
 
         rng = np.random.default_rng(seed)
-        return learn(rows[rng.permutation(len(rows))[: self.sample]], rng)
+        return Learner(rows[rng.permutation(len(rows))[: self.sample]], rng).learn()
 
     def score(self, state: State, rows: Features) -> Scores:
         from tundish.plugins.detectors.cellwise.forest import deal
@@ -47,7 +47,8 @@ class Cellwise(TableDetector):
 
         def score_part(part: Features, cells: "Cells") -> "Cells":
             hearing = hear(state, cells, deal(cells))
-            return np.maximum(hearing.oddness.max(axis=0), hearing.foreignness / state["row_limit"])
+            foreign = hearing.foreignness / state["row_limit"]
+            return np.asarray(np.maximum(hearing.oddness.max(axis=0), foreign))
 
         return np.concatenate([np.empty(0), *_in_parts(score_part, state, rows)])
 

@@ -110,6 +110,6 @@ def check(forest: State, width: int) -> None:
 def _copies_before(folds: Folds) -> Places:
     fingerprints = _FOLDS ** np.arange(ROUNDS) @ folds
     order = np.argsort(fingerprints, kind="stable")
-    copies = np.empty(len(order), dtype=np.int64)
-    copies[order] = np.arange(len(order)) - np.searchsorted(*[fingerprints[order]] * 2)
+    ordered, copies = fingerprints[order], np.empty(len(order), dtype=np.int64)
+    copies[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
     return copies

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tundish.contracts.detector import State
 from tundish.plugins.detectors.cellwise.forest import Folds, witnesses
@@ -41,75 +40,64 @@ class Testimony:
         return np.asarray(np.nan_to_num(np.log1p(np.minimum(self.surprise(0.2), 3))))
 
 
-@dataclass(frozen=True)
 class Hearing:
     """By column and row, in scaled units. An oddness above 1 is a flag; a blank cell has 0."""
 
-    by_witnesses: Cells
-    by_relation: Cells
-    low: Cells
-    expected: Cells
-    high: Cells
-    witnessed: Cells
-    """The middle witness, even where a relation gives the expected value."""
-    implied: NDArray[np.bool_]
-    """Where it does."""
-
-    cleared: NDArray[np.bool_]
-    """Where a near-exact relation holds, which outweighs the witnesses."""
-    unease: Cells
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.by_witnesses, self.by_relation, self.unease = np.zeros((3, *shape), dtype=np.float32)
+        self.low, self.expected, self.high = np.zeros((3, *shape), dtype=np.float32)
+        self.witnessed = np.zeros(shape, dtype=np.float32)
+        """The middle witness, even where a relation gives the expected value."""
+        self.implied = np.zeros(shape, dtype=bool)
+        """Where a relation gives it."""
+        self.cleared = np.zeros(shape, dtype=bool)
+        """Where a near-exact relation holds, which outweighs the witnesses."""
 
     @property
     def oddness(self) -> Cells:
-        return np.maximum(self.by_witnesses * ~self.cleared, self.by_relation)
+        return np.asarray(np.maximum(self.by_witnesses * ~self.cleared, self.by_relation))
 
     @property
     def foreignness(self) -> Cells:
         """By row: the unease of all its cells but the oddest."""
+        unease = self.unease * ~self.cleared
         # A plain sum would add in another order for a single row.
-        return np.asarray(self.unease.cumsum(axis=0)[-1] - self.unease.max(axis=0))
+        return np.asarray(unease.cumsum(axis=0)[-1] - unease.max(axis=0))
 
 
 def hear(state: State, cells: Cells, folds: Folds) -> Hearing:
-    by_witnesses, by_relation, unease, low, middle, high = np.zeros(
-        (6, *cells.shape), dtype=np.float32
-    )
+    hearing = Hearing(cells.shape)
     for forest in state["forests"]:
-        column, witnessed = forest["column"], witnesses(forest, cells, folds)
-        testimony = Testimony.of(cells[column], witnessed)
-        low[column], middle[column], high[column] = testimony.low, testimony.middle, testimony.high
-        if "foreseeable" in forest:
-            judged = np.isin(cells[column], forest["foreseeable"]) & (low[column] == high[column])
-            by_witnesses[column] = judged * (1.2 - 8 * agreement(cells[column], witnessed))
-        else:
-            by_witnesses[column] = testimony.surprise(forest["noise"]) / forest["limit"]
-            unease[column] = testimony.unease()
-            fenced = (cells[column] < forest["fences"][0]) | (cells[column] > forest["fences"][1])
-            by_witnesses[column, fenced] = np.maximum(by_witnesses[column, fenced], _FENCED)
-    related, expected = state["relations"]["columns"], middle.copy()
-    errors, tolerances = misfits(state["relations"], cells[: len(state["scales"]["step"])])
-    known = ~np.isnan(cells[related])
-    by_relation[related] = known * np.abs(errors) / np.maximum(tolerances, _SMALLEST_ERROR)
-    exact = tolerances < _SMALLEST_ERROR
-    cleared = np.zeros(cells.shape, dtype=bool)
-    cleared[related] = exact & (by_relation[related] <= 1)
-    leads = exact | (by_relation[related] > by_witnesses[related])
-    implied = np.zeros(cells.shape, dtype=bool)
-    implied[related] = leads
-    predicted = cells[related] - errors
-    for bound, side in ((low, -1), (expected, 0), (high, 1)):
+        _hear_witnesses(hearing, forest, cells[forest["column"]], witnesses(forest, cells, folds))
+    _hear_relations(hearing, state["relations"], cells[: len(state["scales"]["step"])])
+    return hearing
+
+
+def _hear_witnesses(hearing: Hearing, forest: State, values: Cells, witnessed: Cells) -> None:
+    column, testimony = forest["column"], Testimony.of(values, witnessed)
+    hearing.low[column], hearing.high[column] = testimony.low, testimony.high
+    hearing.expected[column] = hearing.witnessed[column] = testimony.middle
+    if "foreseeable" in forest:
+        # A label is odd if the witnesses agree on another one, and none of them shares it.
+        judged = np.isin(values, forest["foreseeable"]) & (testimony.low == testimony.high)
+        oddness = judged * (1.2 - 8 * agreement(values, witnessed))
+    else:
+        fenced = (values < forest["fences"][0]) | (values > forest["fences"][1])
+        oddness = np.fmax(testimony.surprise(forest["noise"]) / forest["limit"], _FENCED * fenced)
+        hearing.unease[column] = testimony.unease()
+    hearing.by_witnesses[column] = np.maximum(oddness, 0)
+
+
+def _hear_relations(hearing: Hearing, relations: State, numbers: Cells) -> None:
+    related, (errors, tolerances) = relations["columns"], misfits(relations, numbers)
+    known, exact = ~np.isnan(numbers[related]), tolerances < _SMALLEST_ERROR
+    oddness = known * np.abs(errors) / np.maximum(tolerances, _SMALLEST_ERROR)
+    hearing.by_relation[related] = oddness
+    hearing.cleared[related] = exact & (oddness <= 1)
+    hearing.implied[related] = leads = known & (exact | (oddness > hearing.by_witnesses[related]))
+    predicted = numbers[related] - errors
+    for bound, side in (hearing.low, -1), (hearing.expected, 0), (hearing.high, 1):
         bound[related] = np.where(leads, predicted + side * tolerances / 2, bound[related])
-    return Hearing(
-        np.fmax(by_witnesses, 0),
-        by_relation,
-        low,
-        expected,
-        high,
-        middle,
-        implied,
-        cleared,
-        unease * ~cleared,
-    )
 
 
 def agreement(labels: Cells, witnessed: Cells) -> Cells:

@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from tundish.contracts.detector import Matrix, Scores, State
+from tundish.plugins.detectors.cellwise.scales import straight_tail_end
 from tundish.plugins.detectors.limited import Limited
 from tundish.plugins.numerics.neighbours import nearest
 
@@ -40,8 +41,7 @@ class Knn(Limited):
         return scores
 
     def quiet_limit(self, state: State, held_out: Scores) -> float:
-        middle, high = np.quantile(held_out, [0.5, 0.9], method="lower")
-        return float(max(high + 3.5 * (1 + 10 / len(held_out)) * (high - middle), _LEAST_LIMIT))
+        return max(straight_tail_end(held_out, 3.5), _LEAST_LIMIT)
 
 
 def _tamed(rows: Matrix) -> Matrix:

@@ -1,12 +1,17 @@
 """Grows the forests and relations, and finds how much surprise is usual in each column."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from numpy.typing import NDArray
 
-from tundish.contracts.detector import Features, Matrix, State
-from tundish.plugins.detectors.cellwise.clumps import Clump, find_clumps
-from tundish.plugins.detectors.cellwise.forest import Folds, Nursery, deal, witnesses
+from tundish.contracts.detector import Features, State
+from tundish.plugins.detectors.cellwise.clumps import (
+    Clump,
+    find_clumps,
+    in_another_unit,
+    in_any,
+    stuck_values,
+)
+from tundish.plugins.detectors.cellwise.forest import Nursery, deal, witnesses
 from tundish.plugins.detectors.cellwise.hearing import Testimony, agreement, hear
 from tundish.plugins.detectors.cellwise.relations import fit_relations
 from tundish.plugins.detectors.cellwise.scales import (
@@ -15,81 +20,76 @@ from tundish.plugins.detectors.cellwise.scales import (
     fit_scales,
     quantiles,
     rare_error,
+    straight_tail_end,
     tail_end,
 )
 from tundish.plugins.detectors.cellwise.trees import Cells
 from tundish.threads import in_threads
 
-_TRIAL_ROWS = 4000
+_ALL = slice(None)
+_TRIAL = slice(4000)
+"""The rows on which limits are set."""
 _LEAST_NOISE = 0.3
 _LEAST_LIMIT = 1.6
 _LEAST_ROW_LIMIT = 1.5
+_FORETOLD = 0.5
+"""Odd values that are this share of their own witnesses are a way of working, not a fault."""
 _MOST_LABELS = 32
 _FEWEST_OF_A_LABEL = 20
 
 
-def learn(rows: Features, rng: np.random.Generator) -> State:
-    """Learn from shuffled rows."""
-    width = len(rows.number_names)
-    clumps = [find_clumps(column) for column in rows.numbers.T]
-    scales = fit_scales(list(map(_without, clumps, rows.numbers.T)))
-    cells = encode(scales, rows)
-    folds = deal(cells)
-    trial = np.ascontiguousarray(cells[:, :_TRIAL_ROWS])
-    school = _School(Nursery.of(cells, folds, rng), folds, trial)
-    suspect, to_beat = np.zeros(trial.shape, dtype=bool), np.zeros(width)
+class Learner:
+    """Learns a state from shuffled rows."""
 
-    def learn_column(column: int) -> State | None:
-        if column >= width:
-            few = 1 < len(rows.labels[column - width]) <= _MOST_LABELS
-            return school.category_forest(column) if few else None
-        centre, step = scales["centre"][column], scales["step"][column]
-        fenced = [Clump(c.side, (c.fence - centre) / step, c.coded) for c in clumps[column]]
-        if not (forest := school.number_forest(column, fenced)):
+    def __init__(self, rows: Features, rng: np.random.Generator) -> None:
+        self.rows, self.width = rows, len(rows.number_names)
+        self.clumps = [find_clumps(column) for column in rows.numbers.T]
+        columns = zip(self.clumps, rows.numbers.T, strict=True)
+        self.scales = fit_scales([values[~in_any(clumps, values)] for clumps, values in columns])
+        self.cells = encode(self.scales, rows)
+        self.folds = deal(self.cells)
+        self.nursery = Nursery.of(self.cells, self.folds, rng)
+
+    def learn(self) -> State:
+        forests = list(filter(None, in_threads(self._forest, range(len(self.cells)))))
+        trial = np.ascontiguousarray(self.cells[:, _TRIAL])
+        trusted, to_beat = np.ones(trial.shape[1], dtype=bool), np.zeros(self.width)
+        for forest in forests:
+            if forest["column"] < self.width:
+                trusted &= ~forest.pop("suspects")
+                to_beat[forest["column"]] = forest.pop("smallest_found")
+        relations = fit_relations(trial[: self.width].T.astype(np.float64), trusted, to_beat)
+        state = {"scales": self.scales, "forests": forests, "relations": relations}
+        foreignness = hear(state, trial, self.folds[:, _TRIAL]).foreignness
+        return state | {"row_limit": max(straight_tail_end(foreignness, 4), _LEAST_ROW_LIMIT)}
+
+    def _forest(self, column: int) -> State | None:
+        if column >= self.width:
+            return self._category_forest(column)
+        if not (forest := self._plant(column)):
             return None
-        values = forest["values"][:_TRIAL_ROWS]
-        testimony = Testimony.of(values, school.witnesses(forest))
-        noise = _noise(values, testimony, width)
-        surprise = testimony.surprise(noise)
-        limit = max(_LEAST_LIMIT, 1.7 * tail_end(surprise, offset=_LEAST_NOISE))
-        (span,) = quantiles(testimony.high - testimony.low, 0.5)
-        to_beat[column] = limit * (noise + span / 3) + span / 2
-        suspect[column] = ~(surprise <= limit) & ~np.isnan(trial[column])
-        return forest | {"noise": noise, "limit": limit}
+        clumps = [c for c in self.clumps[column] if c.coded or not self._foretold(forest, c)]
+        testimony = self._testimony(forest, _TRIAL)
+        barred = in_any(clumps, self.rows.numbers[:, column]) | self._stuck(forest)
+        if self._in_another_unit(column, testimony, _TRIAL).any():
+            barred |= self._in_another_unit(column, self._testimony(forest, _ALL), _ALL)
+        if barred.any():
+            forest = self._plant(column, barred) or forest
+            testimony = self._testimony(forest, _TRIAL)
+        centre, step = self.scales["centre"][column], self.scales["step"][column]
+        fences = {clump.side: float((clump.fence - centre) / step) for clump in clumps}
+        forest["fences"] = [fences.get(side, side * FARTHEST) for side in (-1, 1)]
+        limits = _limits(forest["values"][_TRIAL], testimony, self.width)
+        limits["suspects"] |= barred[_TRIAL]
+        return forest | limits
 
-    forests = list(filter(None, in_threads(learn_column, range(len(cells)))))
-    relations = fit_relations(trial[:width].T.astype(np.float64), ~suspect.any(axis=0), to_beat)
-    state = {"scales": scales, "forests": forests, "relations": relations}
-    middle, high = quantiles(hear(state, trial, folds[:, :_TRIAL_ROWS]).foreignness, 0.5, 0.9)
-    reach = high + 4 * (1 + 10 / trial.shape[1]) * (high - middle)
-    return state | {"row_limit": max(reach, _LEAST_ROW_LIMIT)}
-
-
-@dataclass(frozen=True)
-class _School:
-    nursery: Nursery
-    folds: Folds
-    trial: Cells
-    """The first rows, on which limits are set."""
-
-    def witnesses(self, forest: State) -> Cells:
-        return witnesses(forest, self.trial, self.folds[:, :_TRIAL_ROWS])
-
-    def number_forest(self, column: int, clumps: list[Clump]) -> State | None:
-        """Clumps are fenced off, unless other columns foretell them as a way of working."""
-        values = self.nursery.cells[column]
-        forest = self.nursery.plant(column, values, is_number=True)
-        if forest and (clumps := [c for c in clumps if c.coded or not self._foretold(forest, c)]):
-            forest = self.nursery.plant(column, _without(clumps, values), is_number=True)
-        fences = {clump.side: clump.fence for clump in clumps}
-        return forest and forest | {"fences": [fences.get(s, s * FARTHEST) for s in (-1, 1)]}
-
-    def category_forest(self, column: int) -> State | None:
+    def _category_forest(self, column: int) -> State | None:
         """Only labels that the rest of a row nearly always gives away can be doubted."""
-        if not (forest := self.nursery.plant(column, self.nursery.cells[column], is_number=False)):
+        few = 1 < len(self.rows.labels[column - self.width]) <= _MOST_LABELS
+        if not (few and len(self.rows) >= _FEWEST_OF_A_LABEL and (forest := self._plant(column))):
             return None
-        labels = self.trial[column]
-        agreed = agreement(labels, self.witnesses(forest))
+        labels = self.cells[column, _TRIAL]
+        agreed = agreement(labels, self._witnesses(forest, _TRIAL))
         found, counts = np.unique(labels[~np.isnan(labels)], return_counts=True)
         foreseeable = [
             int(label)
@@ -98,23 +98,51 @@ class _School:
         ]
         return forest | {"foreseeable": foreseeable} if foreseeable else None
 
+    def _plant(self, column: int, barred: NDArray[np.bool_] | bool = False) -> State | None:
+        values = np.where(barred, np.float32(np.nan), self.cells[column])
+        return self.nursery.plant(column, values, is_number=column < self.width)
+
+    def _witnesses(self, forest: State, rows: slice | NDArray[np.bool_]) -> Cells:
+        return witnesses(forest, np.ascontiguousarray(self.cells[:, rows]), self.folds[:, rows])
+
+    def _testimony(self, forest: State, rows: slice) -> Testimony:
+        return Testimony.of(forest["values"][rows], self._witnesses(forest, rows))
+
     def _foretold(self, forest: State, clump: Clump) -> bool:
-        members = np.flatnonzero(clump.holds(forest["values"]))
-        witnessed = witnesses(forest, self.nursery.cells.take(members, 1), self.folds[:, members])
-        return bool(clump.holds(witnessed).mean() > 0.5)
+        members = clump.holds(self.rows.numbers[:, forest["column"]])
+        witnessed = self._unscaled(forest["column"], self._witnesses(forest, members))
+        return bool(clump.holds(witnessed).mean() > _FORETOLD)
+
+    def _stuck(self, forest: State) -> NDArray[np.bool_]:
+        values = forest["values"]
+        unforetold = [
+            value
+            for value in stuck_values(values)
+            if np.mean(self._witnesses(forest, values == value) == value) <= _FORETOLD
+        ]
+        return np.isin(values, unforetold)
+
+    def _in_another_unit(self, column: int, testimony: Testimony, rows: slice) -> NDArray[np.bool_]:
+        expected = self._unscaled(column, testimony.middle)
+        return in_another_unit(self.rows.numbers[rows, column], expected)
+
+    def _unscaled(self, column: int, cells: Cells) -> NDArray[np.float64]:
+        return np.asarray(self.scales["centre"][column] + self.scales["step"][column] * cells)
 
 
-def _noise(values: Cells, testimony: Testimony, width: int) -> float:
-    """A spread to allow for even where the witnesses agree, from how far they can be off."""
+def _limits(values: Cells, testimony: Testimony, width: int) -> State:
+    """A column's `noise`, the spread to allow for even where witnesses agree, and its `limit`."""
     errors = np.abs(values - testimony.middle)
     noise = _LEAST_NOISE + rare_error(errors, width) / 4
     if np.sum(values == 0) > np.sum(np.abs(values) > 0):
         # In a column that is mostly one value, only the other values put witnesses to the test.
-        return max(noise, 1.3 * min(quantiles(errors[values != 0], 0.75)[0], 1))
-    return noise
-
-
-def _without(clumps: list[Clump], values: Matrix) -> Matrix:
-    for clump in clumps:
-        values = np.where(clump.holds(values), np.nan, values)
-    return values
+        noise = max(noise, 1.3 * min(quantiles(errors[values != 0], 0.75)[0], 1))
+    surprise = testimony.surprise(noise)
+    limit = max(_LEAST_LIMIT, 1.7 * tail_end(surprise, offset=_LEAST_NOISE))
+    (span,) = quantiles(testimony.high - testimony.low, 0.5)
+    return {
+        "noise": noise,
+        "limit": limit,
+        "suspects": surprise > limit,
+        "smallest_found": limit * (noise + span / 3) + span / 2,
+    }

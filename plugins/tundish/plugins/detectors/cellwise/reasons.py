@@ -47,3 +47,9 @@ def reasons(state: State, rows: Features, cells: Cells) -> list[list[Reason]]:
 
     blamed = np.column_stack(culprits(state, cells, folds, hearing)).tolist()
     return [tell(row, *columns) for row, columns in enumerate(blamed)]
+
+
+def _label_reason(rows: Features, row: int, column: int, usual: int, aside: str) -> Reason:
+    name, labels = rows.category_names[column], rows.labels[column]
+    found, expected = labels[rows.categories[row, column]], labels[usual]
+    return Reason(name, f'{name} is "{found}", but similar rows have "{expected}"{aside}', expected)

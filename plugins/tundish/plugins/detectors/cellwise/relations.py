@@ -62,8 +62,7 @@ def misfits(relations: State, numbers: NDArray[np.float32]) -> tuple[Matrix, Mat
     doubts = np.zeros_like(errors)
     # Not a matrix product, whose last digit can depend on the number of rows.
     for column in np.flatnonzero(weights.any(axis=0)):
-        used = np.flatnonzero(weights[:, column])
-        used = slice(None) if len(used) == len(weights) else used
+        used = slice(None) if weights[:, column].all() else np.flatnonzero(weights[:, column])
         errors[used] += weights[used, column, None] * np.where(blank[column], 0, numbers[column])
         if blank[column].any():
             doubts[used] += weights[used, column, None] ** 2 * blank[column]

@@ -56,6 +56,13 @@ def tail_end(sizes: Values, offset: float = 0.0) -> float:
     return high * growth**3 * (1 + 10 / max(int(np.isfinite(sizes).sum()), 1))
 
 
+def straight_tail_end(sizes: Values, reach: float) -> float:
+    """For sizes with a light tail: `reach` times the way from the median to the ninth decile,
+    beyond that decile."""
+    middle, high = quantiles(sizes, 0.5, 0.9)
+    return high + reach * (1 + 10 / len(sizes)) * (high - middle)
+
+
 def _centre_and_step(column: Matrix) -> tuple[float, float]:
     (centre,) = quantiles(column, 0.5)
     away = np.abs(column - centre)

@@ -74,17 +74,17 @@ def grow(
 
 
 @kernel(inline="always")
-def _midway(one: float, other: float) -> np.float32:
+def _midway(one: np.float32, other: np.float32) -> np.float32:
     return np.float32(other if one != one else one if other != other else (one + other) / 2)
 
 
 @kernel(inline="always")
-def _goes_right(value: float, cut: float, blanks_right: bool) -> bool:
-    return (value > cut) | ((value != value) & blanks_right)
+def _goes_right(value: np.float32, cut: np.float32, blanks_right: bool) -> bool:
+    return bool((value > cut) | ((value != value) & blanks_right))
 
 
 @kernel(fastmath={"reassoc"})
-def _gain(seen: Cells, wanted: Cells, count: int, cut: float, blanks_right: bool) -> float:
+def _gain(seen: Cells, wanted: Cells, count: int, cut: np.float32, blanks_right: bool) -> float:
     """More for a split that leaves less squared error; -1 if a side would be too small."""
     rows = right_sum = total = np.float32(0)
     for i in range(count):
