@@ -87,7 +87,7 @@ def _refuse_exact_numbers(want: Condition, targets: Sequence[Target]) -> None:
             room = abs(low) / 20 or 1
             raise TundishError(
                 f"{want.expression.quoted} asks for an exact value, which no prediction will hit."
-                f" Give a range, such as {low - room:g} <= {quote(numbers[name])} <= {high + room:g}."
+                f" Give a range: {low - room:g} <= {quote(numbers[name])} <= {high + room:g}."
             )
 
 

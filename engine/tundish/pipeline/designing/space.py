@@ -10,6 +10,7 @@ from tundish.errors import TundishError
 from tundish.pipeline.designing.condition import Condition
 from tundish.pipeline.learning.dataset import Dataset
 from tundish.pipeline.learning.encoding import Encoder
+from tundish.table.headers import split_unit
 from tundish.wording import figure
 
 _DIGITS = 3
@@ -31,6 +32,8 @@ class Space:
         self._whole = [
             n for n in self.numbers[len(self.parts) :] if (known[n].dropna() % 1 == 0).all()
         ]
+        # Less of a part than nearly any known row has would be noise, not a recipe.
+        self._traces = known[self.parts][known[self.parts] > 0].quantile(0.05, interpolation="lower")
         self._process = Encoder.fit(known, process, data.categories)
         self._scales = [_typical_distance(block) for block in self._blocks(known)]
 
@@ -44,16 +47,18 @@ class Space:
         amounts = self.composition.amounts(rows)
         if not self.parts:
             return pd.Series("", rows.index)
+        stems = np.array([split_unit(part)[0] for part in self.parts])
         largest = np.argsort(-amounts, axis=1, kind="stable")[
             :, : 2 if self.composition.total else 1
         ]
-        return pd.Series(["-".join(names) for names in np.array(self.parts)[largest]], rows.index)
+        return pd.Series(["-".join(names) for names in stems[largest]], rows.index)
 
     def repair(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Round the numbers, bring them within bounds and let the largest part make up the total."""
+        """Round the numbers, bring them within bounds and let the largest part be the balance."""
         rows = rows.copy()
         rows[self.numbers] = _rounded(rows[self.numbers].to_numpy(np.float64))
         rows[self._whole] = rows[self._whole].round()
+        rows[self.parts] = rows[self.parts].mask(rows[self.parts] < self._traces, 0.0)
         rows[self.numbers] = rows[self.numbers].clip(self.low, self.high, axis=1)
         if self.composition.total:
             amounts = self.composition.amounts(rows)

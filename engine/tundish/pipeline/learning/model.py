@@ -50,7 +50,7 @@ class Model:
         # What was never measured below zero, such as a strength, presumably cannot be.
         table = table.clip(lower=0) if measured.min() >= 0 else table
         fine = min(measured.std(), 10 * margin.min(initial=np.inf) or np.inf)
-        return table.round(max(0, 3 - int(np.floor(np.log10(fine or 1)))))
+        return table.round(max(0, 2 - int(np.floor(np.log10(fine or 1)))))
 
     def is_outside(self, frame: pd.DataFrame) -> Mask:
         """Rows unlike any that were learned from, for which the intervals promise nothing."""

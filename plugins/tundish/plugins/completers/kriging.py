@@ -12,8 +12,8 @@ from tundish.threads import in_threads
 _TREES_SAY = 0.3
 _PAIRED = 6
 _TYPICAL_DISTANCE = 1.2
-_NOISES = (0.015, 0.2, 1.5)
-_TRIAL_ROWS = 400
+_NOISES = (0.015, 0.1, 0.6)
+_TRIAL_ROWS = 300
 _BLOCK = 1024
 
 
@@ -73,23 +73,23 @@ def _similarity(rows: Matrix, anchors: Matrix) -> Matrix:
 
 def _solve(similarity: Matrix, values: Matrix) -> Matrix:
     """Each row's pull on its surroundings."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    def pull(noise: Matrix) -> Matrix:
+        return np.asarray(cho_solve(cho_factor(similarity + np.diag(noise)), values))
+
     trial = slice(_TRIAL_ROWS)
-    noise = min(_NOISES, key=lambda level: _misfit(similarity[trial, trial], values[trial], level))
-    pull, _ = _factor(similarity, values, np.full(len(values), noise))
-    # Again, trusting less the rows that strain the fit: some are misprints.
-    strain = np.linalg.norm(pull, axis=1)
-    distrust = np.clip(strain / (np.median(strain) or 1), 1, 10)
-    return _factor(similarity, values, noise * distrust)[0]
+    noise = np.full(len(values), _noise(similarity[trial, trial], values[trial]))
+    # Solved twice, the second time trusting less the rows that strain the fit.
+    strain = np.linalg.norm(pull(noise), axis=1)
+    return pull(noise * np.clip(strain / (np.median(strain) or 1), 1, 10))
 
 
-def _misfit(similarity: Matrix, values: Matrix, noise: float) -> float:
-    """Minus the log likelihood per cell, with the signal's variance at its best value."""
-    pull, log_volume = _factor(similarity, values, np.full(len(values), noise))
-    return float(np.log(np.sum(pull * values) + 1e-300) + log_volume / len(values))
+def _noise(similarity: Matrix, values: Matrix) -> float:
+    """The least noise that does about as well as any when each row in turn is left out.
 
-
-def _factor(similarity: Matrix, values: Matrix, noise: Matrix) -> tuple[Matrix, float]:
-    from scipy.linalg import cho_solve
-
-    lower = np.linalg.cholesky(similarity + np.diag(noise))
-    return cho_solve((lower, True), values), 2 * float(np.log(lower.diagonal()).sum())
+    The likelihood would raise it for all rows to suit the few wild ones.
+    """
+    inverses = (np.linalg.inv(similarity + noise * np.eye(len(values))) for noise in _NOISES)
+    errors = np.array([np.abs(one @ values / one.diagonal()[:, None]).mean() for one in inverses])
+    return _NOISES[np.argmax(errors <= 1.04 * errors.min())]
