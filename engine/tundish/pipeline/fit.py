@@ -116,7 +116,7 @@ def _without(detection: Detection, column: str) -> Detection:
 def _unmeasured(run: Run) -> list[int]:
     """The filled and synthetic rows, which may train a model but never test it."""
     return [
-        position
+        int(position)
         for checked in (run.blocks() if run.reader.marks else ())
         for mark in run.reader.marks
         for position in checked.start + np.flatnonzero(run.reader.marked(checked.block, mark))

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from io import BufferedIOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 
@@ -90,8 +91,8 @@ def _follow(plan: Plan, scratch: Path, encoding: str | None, ignore: Iterable[st
     read = plan.ruleset.spec.read
     encoding = encoding or read.encoding
     layout = Layout(None, encoding and "utf-8", read.delimiter, read.header)
-    lines = arrivals(sys.stdin.buffer, encoding)
-    stream = Stream(lines, layout, scratch, len(plan.saved.model.columns))
+    lines = arrivals(cast(BufferedIOBase, sys.stdin.buffer), encoding)
+    stream = Stream(lines, layout, scratch, plan.saved.model.columns)
     # Threads would read ahead, and so hold each row back until the next had come.
     run = Run(stream, plan, ignore=ignore, spread=map)
     stream.follow()

@@ -39,4 +39,5 @@ class FitResult:
         for title, group in islice(self.model.groups.items(), _GROUPS_SHOWN):
             for name, detector in self.model.plugins[0].items():
                 if summary := getattr(detector, "summary", None):
-                    yield f"{', '.join(filter(None, [name, title]))}: {summary(group.trained[name].state)}"
+                    who = f"{name}, {title}" if title else name
+                    yield f"{who}: {summary(group.trained[name].state)}"

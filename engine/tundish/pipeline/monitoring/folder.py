@@ -40,4 +40,5 @@ def open_folder(path: Path, inputs: Sequence[Path]) -> Iterator[Folder]:
 
 
 def _reports() -> list[type[Report[MonitorResult]]]:
-    return [report for report in installed().of(Report) if report.job == "monitor"]
+    reports: list[type[Report[MonitorResult]]] = installed().of(Report)
+    return [report for report in reports if report.job == "monitor"]

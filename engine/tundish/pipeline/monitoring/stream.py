@@ -5,7 +5,7 @@ line means the same here as in a file.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
@@ -39,7 +39,7 @@ class Stream(Source):
     """Until `follow` is called it has no rows, so that settling its columns waits for none."""
 
     def __init__(
-        self, arriving: Iterator[list[str]], layout: Layout, scratch: Path, columns: int
+        self, arriving: Iterator[list[str]], layout: Layout, scratch: Path, columns: Collection[str]
     ) -> None:
         """Wait for the header. Above a table of several `columns`, a lone cell is a title."""
         self._scratch, self._layout = scratch, layout
@@ -65,29 +65,36 @@ class Stream(Source):
     def copier(self, path: Path) -> Copier:
         raise TundishError(f"The rows of {NAME} cannot be copied while it is being monitored.")
 
-    def _begins_with(self, line: str, columns: int) -> bool:
+    def _begins_with(self, line: str, columns: Collection[str]) -> bool:
         if self._layout.header and len(self._head) + 1 < max(self._layout.header):
             self._head.append(line)
             return False
         self._keyed = line.lstrip().startswith("{")
-        with closing(self._open([line])) as source:
-            narrow = sum(map(bool, source.headers)) < min(columns, 2)
-            if not line.strip() or (narrow and self._titles < _MOST_TITLES):
-                self._titles += 1
-                return False
-            super().__init__(name=NAME, headers=source.headers, layout=source.layout)
+        headers, layout = self._try_as_header(line, self._layout)
+        narrow = sum(map(bool, headers)) < min(len(columns), 2)
+        if narrow and not self._layout.delimiter:
+            # One line cannot show whether its spaces part cells or words, but the model can.
+            spaced = self._try_as_header(line, replace(self._layout, delimiter="space"))
+            if set(spaced[0]).issuperset(columns):
+                (headers, layout), narrow = spaced, False
+        if not line.strip() or (narrow and self._titles < _MOST_TITLES):
+            self._titles += 1
+            return False
+        super().__init__(name=NAME, headers=headers, layout=layout)
         # A header in plain ASCII says nothing about the encoding of the lines to come.
-        self._layout = replace(
-            self.layout, encoding=self._layout.encoding if line.isascii() else self.layout.encoding
-        )
-        self._head += [line] if self.layout.header else []
+        self._layout = replace(layout, encoding=self._layout.encoding) if line.isascii() else layout
+        self._head += [line] if layout.header else []
         return True
 
-    def _open(self, lines: list[str]) -> Source:
+    def _try_as_header(self, line: str, layout: Layout) -> tuple[Sequence[str], Layout]:
+        with closing(self._open([line], layout)) as source:
+            return source.headers, source.layout
+
+    def _open(self, lines: list[str], layout: Layout) -> Source:
         path = self._scratch / ("lines.jsonl" if self._keyed else "lines.csv")
         path.write_bytes("\n".join([*self._head, *lines, ""]).encode(errors="surrogateescape"))
         try:
-            return open_source(path, self._layout)
+            return open_source(path, layout)
         except TundishError as error:
             raise TundishError(str(error).replace(str(path), NAME)) from None
 
@@ -128,7 +135,7 @@ class Stream(Source):
             raise TundishError(f"it is longer than {LONGEST_LINE:,} characters")
         if not "".join(lines).strip():
             return None, {}
-        with closing(self._open(lines)) as source:
+        with closing(self._open(lines, self._layout)) as source:
             places = {at: at for at in range(len(self.headers))}
             if self._keyed:
                 found = {name: at for at, name in enumerate(source.headers)}

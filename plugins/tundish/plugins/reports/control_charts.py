@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.detector import Matrix, State
-from tundish.plugins.detectors.spheres.base import SphereDetector
+from tundish.contracts.format import Mask
+from tundish.plugins.detectors.spheres.base import SphereDetector, standings
 from tundish.plugins.numerics import sphere as spheres
 from tundish.plugins.reports.charts import Chart, Ranking
 from tundish.results.monitor import Evidence, MonitorResult
 from tundish.wording import count
-
-Mask = NDArray[np.bool_]
 
 _MOST_DRIVERS = 8
 _GRID = 70
@@ -52,7 +51,7 @@ def sections(result: MonitorResult) -> Iterator[Section]:
     for evidence in result.evidence:
         if isinstance(detector := evidence.detector, SphereDetector):
             distances = detector.distances(evidence.state, evidence.rows)
-            shares = distances / [each["limit"] for each in evidence.state["descriptions"]]
+            shares = standings(evidence.state["descriptions"], distances)
             best, alarms = shares.argmin(axis=1), shares.min(axis=1) > 1
             pictures = [_boundaries(detector, evidence, alarms)]
             if "graph" in evidence.state:
@@ -89,7 +88,8 @@ def _boundaries(detector: SphereDetector[Any], evidence: Evidence, alarms: Mask)
         evidence.state["descriptions"],
         detector.flatten(evidence.state, evidence.rows),
     )
-    low, high = _surroundings(np.vstack([each["pictured"] for each in descriptions]))
+    corners = np.vstack([_surroundings(each["pictured"]) for each in descriptions])
+    low, high = corners.min(axis=0), corners.max(axis=0)
     chart = Chart(
         "Limits on the first two components",
         x_label="First component",
@@ -115,7 +115,7 @@ def _limit_surface(description: State) -> tuple[Matrix, Matrix, Matrix]:
 
 
 def _surroundings(points: Matrix) -> tuple[Matrix, Matrix]:
-    margin = np.maximum(np.ptp(points, axis=0), 1e-3) * 0.9
+    margin = np.maximum(np.ptp(points, axis=0), 1e-3) * 0.75
     return points.min(axis=0) - margin, points.max(axis=0) + margin
 
 
@@ -125,7 +125,7 @@ def _decision_graph(graph: State) -> Chart:
         "Decision graph", x_label="Density", y_label="Distance to a denser row", height=320
     )
     chart.points(density, separation, label="Training row", tone="muted")
-    chart.points(density[graph["noise"]], separation[graph["noise"]], label="Noise", tone="warning")
+    chart.points(density[graph["noise"]], separation[graph["noise"]], label="Noise", tone="ink")
     for label, centre in enumerate(graph["centres"]):
         name = f"Centre {label + 1}" if len(graph["centres"]) <= 6 else ""
         chart.marked(density[centre], separation[centre], label=name, tone=label)

@@ -96,14 +96,16 @@ class SphereDetector(BaseDetector[Rows]):
             depth[taught] = self._refit_folds(rows[taught], nu, sigma)
         # Repeated rows can tie with the limit, and rounding must not lift them over it.
         edge = control_limit(depth[sound], self.false_alarms) + spheres.precision(sphere)
+        distances = spheres.squared_distances(sphere, depth)
         description = {
             "space": space,
             "sphere": sphere,
             "squared_radius": spheres.squared_radius(sphere),
             "limit": float(spheres.squared_distances(sphere, np.array(edge))),
+            "typical": float(np.median(distances[sound])),
             "rows": int(np.count_nonzero(taught)),
         }
-        return description, spheres.squared_distances(sphere, depth)
+        return description, distances
 
     def add_picture(self, state: State, rows: Rows, labels: NDArray[np.intp]) -> State:
         """Keep a few training rows for charts, and the plane through each sphere to draw it in."""
@@ -128,6 +130,12 @@ class SphereDetector(BaseDetector[Rows]):
             sphere, _ = spheres.enclose(points, nu * len(points), sigma, _remoteness(points))
             depth[held] = spheres.depths(sphere, self.place(space, rows[held]))
         return depth
+
+
+def standings(descriptions: list[State], distances: Matrix) -> Matrix:
+    """D² on a scale that all spheres share: 0 for a typical row, and 1 at the limit."""
+    typical, limit = np.array([[each["typical"], each["limit"]] for each in descriptions]).T
+    return np.asarray((distances - typical) / np.maximum(limit - typical, 1e-12))
 
 
 def _refit_shell(sphere: Sphere, points: Matrix, own: Vector, nu: float) -> Vector:

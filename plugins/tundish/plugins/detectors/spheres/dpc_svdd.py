@@ -8,7 +8,7 @@ from pydantic import Field
 from tundish.contracts.detector import Matrix, Scores, State
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
-from tundish.plugins.detectors.spheres.base import FEWEST_ROWS
+from tundish.plugins.detectors.spheres.base import FEWEST_ROWS, standings
 from tundish.plugins.detectors.spheres.limits import wild_rows
 from tundish.plugins.detectors.spheres.svdd import Svdd
 from tundish.plugins.numerics.blas import one_blas_thread
@@ -23,7 +23,7 @@ _AMPLE = 3
 class DpcSvdd(Svdd):
     """Find the modes of a process by density peaks, and judge a row by the sphere that fits best.
 
-    The score is the smallest D² among the spheres, each as a share of its own limit.
+    The score is the smallest D² among the spheres, each scaled so that its limit is 1.
     """
 
     name = "dpc_svdd"
@@ -67,8 +67,7 @@ class DpcSvdd(Svdd):
         return self.add_picture(state, rows, np.where(noise, -1, labels))
 
     def score(self, state: State, rows: Matrix) -> Scores:
-        limits = [description["limit"] for description in state["descriptions"]]
-        return np.asarray((self.distances(state, rows) / limits).min(axis=1))
+        return np.asarray(standings(state["descriptions"], self.distances(state, rows)).min(axis=1))
 
     def limit(self, state: State, held_out: Scores) -> float:
         return 1.0
@@ -82,9 +81,9 @@ class DpcSvdd(Svdd):
     def _describe_each(
         self, rows: Matrix, labels: Positions, noise: Mask, reduction: Projection
     ) -> tuple[list[State], Matrix]:
-        """Each cluster's sphere, and each row's held-out D² from it as a share of its limit."""
+        """Each cluster's sphere, and how each row stands with it as if the row were new."""
         inputs = rows if self.components == "all" else project(reduction, rows)
-        descriptions, shares = [], []
+        descriptions, columns = [], []
         for label in range(labels.max() + 1):
             sound = labels == label
             sound[sound] = ~wild_rows(rows[sound])
@@ -92,8 +91,8 @@ class DpcSvdd(Svdd):
             if self.components == "kept":
                 description["space"] = reduction
             descriptions.append(description)
-            shares.append(distances / description["limit"])
-        return descriptions, np.column_stack(shares)
+            columns.append(distances)
+        return descriptions, standings(descriptions, np.column_stack(columns))
 
     def _cluster(self, points: Matrix) -> tuple[Matrix, Peaks]:
         peaks = density_peaks(points, self.clusters, self.cutoff)
