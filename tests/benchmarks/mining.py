@@ -8,9 +8,10 @@ from sklearn.tree import DecisionTreeClassifier
 import tundish
 from tests.benchmarks.harness import SHARED, TUNDISH, Figure, process, race, seconds
 from tests.simulated_parts import parts
+from tundish.wording import count
 
 ROWS = 200_000
-SUPPORT, CONFIDENCE, LONGEST = 0.01, 0.5, 4
+CONFIDENCE, LONGEST = 0.5, 4
 
 
 def ai4i():
@@ -57,7 +58,9 @@ def tree_f1(table, label, failures):
 
 def summary(results):
     rules = np.mean([len(result.failure_rules) for result in results])
-    return f"{np.mean([result.test.f1 for result in results]):.3f} with {rules:.0f} rules"
+    return (
+        f"{np.mean([result.test.f1 for result in results]):.3f} with {count(round(rules), 'rule')}"
+    )
 
 
 def measure_quality(scratch):
@@ -122,7 +125,7 @@ def measure_miners(scratch):
             rules += hits / np.bitwise_count(shared).sum() >= CONFIDENCE
         return rules
 
-    for support in (0.1, SUPPORT):
+    for support in (0.1, 0.03, 0.01):
         assert ours("eclat", support) == pyfim(support)
         what = f"eclat, {ROWS:,} rows of 20 columns, support {support}"
         own = seconds(lambda s=support: ours("eclat", s))

@@ -63,11 +63,12 @@ class Rules:
 
 def pack(items: Items) -> Bits:
     octets = np.packbits(np.ascontiguousarray(items.T), axis=1)
-    return np.pad(octets, ((0, 0), (0, -octets.shape[1] % 8))).view(np.uint64)
+    padding = np.zeros((len(octets), -octets.shape[1] % 8), dtype=np.uint8)
+    return np.concatenate([octets, padding], axis=1).view(np.uint64)
 
 
 def ones(bits: Bits) -> Counts:
-    return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.uint32), dtype=np.int64)
+    return np.asarray(np.einsum("ij->i", np.bitwise_count(bits), dtype=np.uint32), dtype=np.int64)
 
 
 def tally(bits: Bits, itemsets: Itemsets) -> Counts:
@@ -78,9 +79,9 @@ def tally(bits: Bits, itemsets: Itemsets) -> Counts:
     step = max(1, CACHE_WORDS // max(1, bits.shape[1]))
     for start in range(0, len(filled), step):
         first, *others = filled[start : start + step].T
-        shared = bits[first]
+        shared = bits.take(first, axis=0)
         for other in others:
-            shared &= bits[other]
+            shared &= bits.take(other, axis=0)
         counts[start : start + step] = ones(shared)
     return counts
 
@@ -97,11 +98,11 @@ def measure(
     rules = Rules(itemsets, hits, hits.copy())[hits >= least]
     others = pack(items) & pack(~in_class[:, None])
     # Most sets meet too many other rows early on, and need not be counted to the end.
-    start, width = 0, 32
+    start, width = 0, 8
     while start < others.shape[1]:
         rules.matches[:] += tally(others[:, start : start + width].copy(), rules.itemsets)
         rules = rules[rules.confidence >= min_confidence]
-        start, width = start + width, width + width // 2
+        start, width = start + width, 2 * width
     return rules
 
 

@@ -53,6 +53,7 @@ def test_rules_are_those_of_a_brute_force_count(name, seed, rows, width, percent
 
 def test_both_miners_give_the_same_ranking_when_eclat_works_in_batches(monkeypatch):
     monkeypatch.setattr("tundish.plugins.miners.eclat.CACHE_WORDS", 50)
+    monkeypatch.setattr("tundish.plugins.miners.eclat._WORTH_REPACKING", 6)
     random = np.random.default_rng(0)
     items, in_class = random.random((600, 14)) < 0.5, random.random(600) < 0.5
     ours, theirs = (mine(name, items, in_class, 0.05, 0.5, 4) for name in ("eclat", "fpgrowth"))

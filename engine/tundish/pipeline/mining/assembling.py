@@ -14,6 +14,7 @@ from tundish.table.roles import Role, holds_numbers
 MARK = "synthetic"
 _FEW_SETTINGS = 12
 _MOST_DECIMALS = 10
+_MOST = 0.95
 
 
 def assemble(labelled: Labelled, balanced: Balanced) -> pd.DataFrame:
@@ -86,8 +87,9 @@ def _as_precise_as(values: NDArray[Any], levels: NDArray[Any], rows: int) -> NDA
     if len(levels) <= min(_FEW_SETTINGS, rows / 4):
         return levels[np.abs(values[:, None] - levels).argmin(axis=1)]
     for decimals in range(_MOST_DECIMALS + 1):
-        if (levels.round(decimals) == levels).all():
-            return values.round(decimals)
+        # A few long values, such as a mean that once filled the gaps, do not set the precision.
+        if np.mean(levels.round(decimals) == levels) > _MOST:
+            return np.where(np.isin(values, levels), values, values.round(decimals))
     return values
 
 

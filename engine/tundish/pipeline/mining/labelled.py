@@ -15,6 +15,7 @@ from tundish.table.roles import holds_numbers
 from tundish.wording import count, did_you_mean, listing
 
 MOST_CLASSES = 50
+_CLEAR_MAJORITY = 0.75
 _PASSES = {"ok", "good", "pass", "passed", "accept", "accepted", "normal", "合格", "良品"}
 
 
@@ -58,7 +59,13 @@ class Labelled:
         asked = named if isinstance(named, list | tuple) else [named]
         if asked:
             return list(dict.fromkeys(self._class_named(str(one), classes) for one in asked))
-        passes = [label for label in classes if label.lower() in _PASSES] or classes[:1]
+        passes = [label for label in classes if label.lower() in _PASSES]
+        if not passes and self.real.sizes[classes[0]] < _CLEAR_MAJORITY * len(self.real.labels):
+            self.notes.append(
+                f'The largest class, "{classes[0]}", is taken to pass. If that is wrong, name the'
+                " failing classes with --failure."
+            )
+        passes = passes or classes[:1]
         return [label for label in classes if label not in passes] or classes[1:]
 
     def typed_alike(self, other: Table, needed: Collection[str]) -> pd.DataFrame:

@@ -79,7 +79,7 @@ def _rules(
             conditions |= dict.fromkeys(draft)
         terms: list[Draft] = [(condition,) for condition in conditions]
     else:
-        terms = list(fixed_bins(real.columns, settings.bins, settings.bin_count))
+        terms = list(fixed_bins(training.columns, settings.bins, settings.bin_count))
 
     mined = miner.rules(
         _items(terms, training),
