@@ -74,7 +74,7 @@ class Scope(ABC):
 
     @abstractmethod
     def phrase(self, expression: str) -> tuple[str, Text, Text]:
-        """For a condition that failed: the column at fault, what it must do, and what was expected."""
+        """For a failed condition: the column at fault, what it must do, and what was expected."""
 
     @abstractmethod
     def limits(self, table: str) -> tuple[Sequence[str], Sequence[Limits]]:
@@ -82,7 +82,11 @@ class Scope(ABC):
 
     @abstractmethod
     def label(self, name: str) -> str:
-        """What the user's table calls a column."""
+        """A column's header in the user's table."""
+
+    @abstractmethod
+    def called(self, name: str) -> str:
+        """What a message calls a column: its header, without the unit."""
 
     @abstractmethod
     def unit(self, name: str) -> str: ...
@@ -149,6 +153,8 @@ class Rule(BaseRule):
 
     adds_up: ClassVar[bool] = False
     """Whether a cell of its columns may say "the rest"."""
+    repairable: ClassVar[bool] = True
+    """Whether a value that fails it may be a slip, for which a better one can be suggested."""
 
     @abstractmethod
     def judge(self, scope: Scope) -> Truths:

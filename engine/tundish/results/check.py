@@ -106,7 +106,8 @@ class CheckResult:
     def _repr_html_(self) -> str:
         verdict, _, details = map(html.escape, str(self).partition("\n"))
         colour = "#1a7f37" if self.ok else "#c62828"
-        return f'<b style="color:{colour}">{verdict}</b><pre style="white-space:pre-wrap">{details}</pre>'
+        body = f'<pre style="white-space:pre-wrap">{details}</pre>'
+        return f'<b style="color:{colour}">{verdict}</b>{body}'
 
     @cached_property
     def _examples(self) -> list[dict[str, Any]]:
@@ -123,11 +124,17 @@ class CheckResult:
         }
         broken = [item for item in self.summary.rules.items() if item[0] in examples]
         broken.sort(key=lambda item: (-item[1].errors, item[1].accepted - item[1].failed))
+        suggested = set()
         for name, rule in broken[:_RULES_SHOWN]:
             levels = {"error": rule.errors, "warning": rule.failed - rule.errors - rule.accepted}
             sizes = [count(rows, level) for level, rows in levels.items() if rows]
-            yield f"{name}: {listing(sizes + [f'{rule.accepted:,} accepted'] * bool(rule.accepted))}"
-            yield from _example(examples[name])
+            sizes += [f"{rule.accepted:,} accepted"] if rule.accepted else []
+            yield f"{name}: {listing(sizes)}"
+            line = examples[name]
+            yield _example(line)
+            if line["suggestion"] and line["row"] not in suggested:
+                suggested.add(line["row"])
+                yield f"    perhaps {line['suggestion']}"
         if rest := broken[_RULES_SHOWN:]:
             yield f"Also failed: {listing(f'{name} ({rule.failed:,})' for name, rule in rest)}."
 
@@ -135,23 +142,21 @@ class CheckResult:
         if self.summary.detection and self.summary.rows:
             yield str(self.summary.detection)
             for line in (line for line in self._examples if line["stage"] == "detect"):
-                yield from _example(line)
+                yield _example(line)
 
     def _asides(self) -> Iterator[str]:
         summary = self.summary
         yield from summary.notes
         if summary.unmatched_headers:
-            yield f"Headers that the ruleset does not name: {listing(summary.unmatched_headers, most=8)}."
+            yield f"Not in the ruleset: {listing(summary.unmatched_headers, most=8)}."
         if summary.idle_rules and summary.rows:
             yield f"Rules that judged no row: {listing(summary.idle_rules, most=8)}."
         if summary.files:
             yield f"Wrote {listing(summary.files)} to {self.out}."
 
 
-def _example(line: dict[str, Any]) -> Iterator[str]:
+def _example(line: dict[str, Any]) -> str:
     key = f" ({line['key']})" if line.get("key") else ""
     # A cell's control characters must not reach the terminal.
     text = "".join(char if char.isprintable() else " " for char in f"{key}: {line['message']}")
-    yield f"  row {line['row']:,}{text}"
-    if line.get("suggestion"):
-        yield f"    perhaps {line['suggestion']}"
+    return f"  row {line['row']:,}{text}"

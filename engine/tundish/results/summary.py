@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from tundish.results.detection import DetectionSummary
+from tundish.wording import count
 
 
 class _Part(BaseModel):
@@ -68,5 +69,6 @@ class Summary(_Part):
 
     @property
     def verdict(self) -> str:
-        word = "Passed" if self.ok else "Failed"
-        return f"{word}: {self.passed:,} of {self.rows:,} rows of {self.input} passed, {self.rejected:,} rejected."
+        word = "passed" if self.ok else "FAILED"
+        rows = f"{count(self.rows, 'row')}, {self.passed:,} passed, {self.rejected:,} rejected"
+        return f"{self.input} {word}: {rows}."

@@ -90,6 +90,7 @@ class DerivedSpec(Part):
 
     value: Word = Field(description="An expression.")
     unit: str = Field("", description="Shown in messages.")
+    hidden: bool = Field(False, description="Only a step for other rules: not in the tidy table.")
 
 
 class TableSpec(Part):

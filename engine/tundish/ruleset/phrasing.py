@@ -38,7 +38,7 @@ def demand(
     tree = parsed(expression).tree
     if not (bounds := _bounds(tree)):
         names = scope.expand(parsed(expression).names) or [""]
-        others = [join(scope.label(n), " is ", scope.show(n)) for n in names[1:_MOST_VALUES]]
+        others = [join(scope.called(n), " is ", scope.show(n)) for n in names[1:_MOST_VALUES]]
         aside = [" (", *_between(others, ", "), ")"] if others else []
         words = _words(tree, scope)
         return names[0], join("the rule is that ", words, *aside), words
@@ -85,7 +85,7 @@ def _words(node: ast.expr, scope: Scope, *, nested: bool = False) -> str:
         return f"{_term(node.args[0], scope)} is blank"
     if bounds := _bounds(node):
         limits = (f"{_RELATIONS[op]} {_term(limit, scope)}".lstrip() for op, limit in bounds[1])
-        return f"{scope.label(bounds[0])} is {' and '.join(limits)}"
+        return f"{scope.called(bounds[0])} is {' and '.join(limits)}"
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
         relation = f"is {_RELATIONS[type(node.ops[0])]}".rstrip()
         return f"{_term(node.left, scope)} {relation} {_term(node.comparators[0], scope)}"
@@ -100,7 +100,7 @@ def _term(node: ast.expr, scope: Scope) -> str:
 
     class Relabel(ast.NodeTransformer):
         def visit_Name(self, name: ast.Name) -> ast.Name:
-            return ast.Name(scope.label(name.id))
+            return ast.Name(scope.called(name.id))
 
     return ast.unparse(Relabel().visit(deepcopy(node)))
 

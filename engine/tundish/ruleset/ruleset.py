@@ -27,7 +27,7 @@ class NamedRule:
     spec: RuleSpec
     place: Place
     inputs: Sequence[str] = ()
-    """The declared columns that it reads, directly or through derived ones; those of `when` last."""
+    """The declared columns that it reads, even through derived ones. Those of `when` come last."""
     column: str | None = None
     """The column whose entry it stands for, if it does."""
     unless: Sequence["NamedRule"] = ()

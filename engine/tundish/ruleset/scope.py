@@ -16,6 +16,7 @@ from tundish.ruleset.evaluation import Walker
 from tundish.ruleset.expression import parsed
 from tundish.ruleset.lookup import LookupTable, Matches
 from tundish.ruleset.phrasing import demand, in_words
+from tundish.table.headers import without_unit
 from tundish.wording import did_you_mean
 
 
@@ -106,6 +107,9 @@ class RowScope(Scope):
 
     def label(self, name: str) -> str:
         return self.vocabulary.labels.get(name, name)
+
+    def called(self, name: str) -> str:
+        return without_unit(self.label(name)) if self.unit(name) else self.label(name)
 
     def unit(self, name: str) -> str:
         return self.vocabulary.units.get(name, "")

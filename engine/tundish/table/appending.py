@@ -23,7 +23,11 @@ class CsvAppender:
             table = pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
         names = _harmless(pa.array(table.column_names)).to_pylist()
         columns = [_harmless(column.combine_chunks()) for column in table.columns]
-        options = pyarrow.csv.WriteOptions(include_header=not self._started, batch_size=8192)
+        options = pyarrow.csv.WriteOptions(
+            include_header=not self._started,
+            batch_size=8192,
+            quoting_header="none" if "".join(names).replace("_", "").isalnum() else "needed",
+        )
         pyarrow.csv.write_csv(pa.table(columns, names), self._file, options)
         self._started = True
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict, Field
 
 from tundish.contracts.format import Cells, ColumnType, Request, Source
-from tundish.contracts.values import Group, Note
+from tundish.contracts.values import Group, Note, Numbers, Value
 from tundish.table.cells import Reading, is_numeric, is_text, read_column, trimmed
 from tundish.table.dates import DAY_AND_MONTH
 
@@ -123,6 +123,16 @@ def are_fractions(parts: Group) -> bool:
     gap, largest = np.abs(amounts.sum(axis=1) - 1), amounts.max(axis=1)
     # Minor parts in percent can come near 1 by chance; they rarely hit it, or have so large a part.
     return bool(np.mean((gap <= 0.0051) | ((gap <= 0.1) & (largest >= 0.8) & (largest <= 1))) > 0.6)
+
+
+def usual_span(column: Value) -> tuple[float, float] | None:
+    """The values between the extremes, with some room on either side."""
+    if not isinstance(column, Numbers) or len(values := np.sort(column.middle[column.known])) < 8:
+        return None
+    extremes = max(1, len(values) // 20)
+    low, high = values[extremes], values[-1 - extremes]
+    room = max((high - low) / 2, abs(high) / 10)
+    return low - room, high + room
 
 
 def _guess_type(cells: Cells, mark: str) -> ColumnType | None:

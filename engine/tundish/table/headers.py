@@ -60,12 +60,19 @@ def split_unit(header: str) -> tuple[str, str]:
     return text, ""
 
 
+def without_unit(header: str) -> str:
+    """`UTS (MPa)` gives UTS. `Al (min.)` and `pressure_mpa` stay as they are."""
+    stem, unit = split_unit(header)
+    stands_apart = unit.lower() not in _REMARKS and not header.endswith(f"_{unit}")
+    return stem if stem and stands_apart and common_unit(unit) else header
+
+
 def match_headers(
     headers: Sequence[str], wanted: Mapping[str, Wanted], table: str
 ) -> tuple[dict[str, Match], list[str]]:
     """Pair names with headers, closest spellings first. Also gives notes on those passed over."""
     matches: dict[str, Match] = {}
-    notes: list[str] = []
+    notes: dict[int, str] = {}
     shown = flat_names(headers)
     for _, offers in sorted(_offers(headers, wanted).items()):
         taken = {match.position for match in matches.values()}
@@ -79,10 +86,11 @@ def match_headers(
             clash = f'"{shown[position]}" is in {unit}, which cannot become {wanted[name].unit}'
             if not wanted[name].optional:
                 raise TundishError(f"{table}: {clash}, the unit of {name}.")
-            notes.append(f"{clash}, so it is not checked as {name}.")
+            notes[position] = f"{clash}, so it is not checked as {name}."
         _refuse_ties(list(usable), shown, table)
         matches |= {name: Match(position, unit) for (name, position), unit in usable.items()}
-    return matches, list(dict.fromkeys(notes))
+    taken = {match.position for match in matches.values()}
+    return matches, [note for position, note in notes.items() if position not in taken]
 
 
 def find_header(name: str, headers: Sequence[str], table: str) -> int:
@@ -111,6 +119,8 @@ def _offers(
     for position, header in enumerate(headers):
         for distance, (text, unit) in enumerate(_readings(header)):
             for name, is_alias, spelling in answering.get(folded(text), ()):
+                if not distance:
+                    unit = _unit_within(text, wanted[name])
                 respelled = text != spelling
                 # Among other capitals, a lone `n` or `v` is a variable and not an element.
                 if (
@@ -129,7 +139,7 @@ def _readings(header: str) -> Iterator[tuple[str, str]]:
     lines = [line.strip() for line in header.splitlines() if line.strip()]
     whole = " ".join(lines)
     stem, unit = split_unit(whole)
-    yield whole, unit if whole.endswith((")", "]")) else ""
+    yield whole, ""
     yield stem, unit
     if len(lines) > 1:
         parts = [split_unit(line) for line in lines]
@@ -144,6 +154,17 @@ def _readings(header: str) -> Iterator[tuple[str, str]]:
         # `浇注温度 (pouring temperature)` and `Yield strength (Rp0.2)` name it twice.
         if len(unit) > 2 and not common_unit(unit):
             yield unit, inner_unit
+
+
+def _unit_within(header: str, column: Wanted) -> str:
+    """An alias may be a whole header with its unit, but in `w(C)` the C is no unit."""
+    unit = split_unit(header)[1]
+    is_remark = unit.lower() in _REMARKS or not header.endswith((")", "]"))
+    return (
+        unit
+        if not is_remark and common_unit(unit) and conversion(unit, column.unit or unit)
+        else ""
+    )
 
 
 def _fitting_unit(unit: str, column: Wanted) -> str | None:

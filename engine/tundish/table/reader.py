@@ -46,6 +46,8 @@ class Reader:
     conventions: Conventions
     doubts: Sequence[Doubt] = ()
     group_converters: Mapping[str, str] = field(default_factory=dict)
+    derived: Sequence[str] = ()
+    """Those that are not hidden."""
     missing: Sequence[str] = ()
     """Columns that the ruleset needs and the table lacks."""
     ignored: Sequence[str] = ()
@@ -53,13 +55,15 @@ class Reader:
     """Headers that no declared column answers to."""
     marks: Mapping[str, int] = field(default_factory=dict)
     """Where Tundish marked rows as synthetic (under "") or a column's cells as filled."""
+    usual: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """The span of most opening rows, for each column of numbers that has enough of them."""
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     notes: Sequence[str] = ()
 
     @property
     def names(self) -> list[str]:
         """The columns that were read, in the table's order, then the derived ones."""
-        return [*self.bindings, *self.vocabulary.derived]
+        return [*self.bindings, *self.derived]
 
     def column(self, text: str, source: Source) -> str:
         """The name of the column that a user means: by that name, its header, or an alias."""

@@ -113,10 +113,12 @@ class _Settling:
             Conventions.model_validate({**settled, "shares": shares}),
             doubts=[Doubt(key, found[1]) for key, found in options.items() if len(found) == 2],
             group_converters=converters,
+            derived=[name for name, one in self.ruleset.spec.derived.items() if not one.hidden],
             missing=[name for name in self._needed() if name not in self.matches],
             ignored=self.ignored,
             unmatched=[self.headers[at] for at in self.unmatched],
             marks=self.marks,
+            usual=self._usual_spans(bindings),
             aliases={name: column.aliases for name, column in self.ruleset.columns.items()},
             notes=self.notes,
         )
@@ -214,6 +216,16 @@ class _Settling:
             )
             self.notes.append(f"The {name} is read as {how}.")
         return shares
+
+    def _usual_spans(self, bindings: Mapping[str, Binding]) -> dict[str, tuple[float, float]]:
+        spans = {
+            name: survey.usual_span(
+                read_column(self.sample.head[binding.position], binding.reading)
+            )
+            for name, binding in bindings.items()
+            if binding.reading.type in ("number", "integer") and not binding.guessed
+        }
+        return {name: span for name, span in spans.items() if span}
 
     def _vocabulary(self, bindings: Mapping[str, Binding]) -> Vocabulary:
         known = self.ruleset.vocabulary

@@ -10,7 +10,9 @@ import pyarrow as pa
 
 from tundish.contracts.format import Positions
 from tundish.contracts.outcome import ACCEPTED
+from tundish.contracts.rule import Rule
 from tundish.contracts.sentences import either
+from tundish.pipeline.checking.checker import Checker
 from tundish.pipeline.checking.evidence import Evidence
 from tundish.pipeline.checking.repairs import Repairs
 from tundish.ruleset.ruleset import NamedRule
@@ -20,9 +22,9 @@ from tundish.wording import listing
 _MOST_TRIES = 5_000
 
 
-def blame(rules: Sequence[NamedRule], evidence: Evidence) -> tuple[pa.Array, pa.Array]:
+def blame(checker: Checker, evidence: Evidence) -> tuple[pa.Array, pa.Array]:
     """For each row of the evidence: the cells to look at, and a suggestion if there is one."""
-    scope = evidence.scope
+    scope, rules = evidence.scope, checker.rules
     patterns, failed_rules = _patterns(rules, evidence)
     cells = [_fewest_cells(failed, scope) for failed in failed_rules]
     wordings = [
@@ -33,7 +35,7 @@ def blame(rules: Sequence[NamedRule], evidence: Evidence) -> tuple[pa.Array, pa.
     for pattern, failed in enumerate(failed_rules):
         for name in _in_all(failed, scope):
             suspects[name].append(pattern)
-    repairs = Repairs(rules, scope)
+    repairs = Repairs(rules, scope, checker.reader.usual)
     in_order = (name for name in scope.columns if name in suspects)
     repairs.search({name: np.isin(patterns, suspects[name]) for name in in_order})
     blamed = pa.array(wordings, pa.string()).take(patterns)
@@ -56,13 +58,14 @@ def _patterns(
 
 
 def _in_all(failed: Sequence[NamedRule], scope: RowScope) -> Iterator[str]:
-    for name in failed[0].inputs if failed else ():
+    repairable = all(isinstance(rule.check, Rule) and rule.check.repairable for rule in failed)
+    for name in failed[0].inputs if failed and repairable else ():
         if name in scope.columns and all(name in rule.inputs for rule in failed):
             yield name
 
 
 def _fewest_cells(failed: Sequence[NamedRule], scope: RowScope) -> list[list[str]]:
-    """A smallest cover of the rules by cells. Cells that explain the same rules are listed together."""
+    """A smallest cover of the rules. Cells that explain the same rules are listed together."""
     explains: dict[str, frozenset[int]] = {}
     for at, rule in enumerate(failed):
         for name in (name for name in rule.inputs if name in scope.columns):

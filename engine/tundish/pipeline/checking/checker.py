@@ -103,8 +103,9 @@ class Checker:
         if len(rows):
             scope = self.as_written(checked, rows[:1], [name])
             raise TundishError(
-                f'{self.table}: "{scope.written[name][0]}" in {scope.label(name)} can be read in two'
-                f" ways, no other cell says which, and the result depends on it. {doubt.question()}"
+                f'{self.table}: "{scope.written[name][0]}" in {scope.label(name)} can be read in'
+                " two ways, no other cell says which, and the result depends on it."
+                f" {doubt.question()}"
             )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tundish.contracts.format import Positions
 from tundish.contracts.outcome import ERROR, WARNING, CheckedBlock, Outcome
@@ -97,6 +98,9 @@ def _flags(checked: CheckedBlock, rejects: bool) -> Iterator[Remark]:
         rule, message, expected = (
             pa.array(lines[part].tolist(), pa.string()) for part in ("rule", "message", "expected")
         )
+        opens = pc.starts_with(message, f"{column} ")
+        renamed = pc.utf8_replace_slice(message, 0, len(column), checked.scope.called(column))
+        message = pc.if_else(opens, renamed, message)
         known = (
             column in checked.scope.vocabulary.types or column in checked.scope.vocabulary.derived
         )

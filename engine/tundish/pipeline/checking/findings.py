@@ -40,7 +40,7 @@ def findings_of(checker: Checker, evidence: Evidence) -> pa.Table:
     table = pa.concat_tables(piece for _, piece in sorted(pieces, key=lambda item: item[0]))
     table = table.take(np.argsort(table["at"].to_numpy(), kind="stable"))
     at = table["at"].to_numpy()
-    blamed, suggested = blame(checker.rules, evidence)
+    blamed, suggested = blame(checker, evidence)
     about_rows = {
         "key": checker.keys(evidence.scope),
         "blame": blamed,
@@ -65,7 +65,7 @@ def message_of(rule: NamedRule, complaint: Complaint, scope: RowScope) -> Text:
         return fill_in(rule.spec.message, scope)
     fact = complaint.fact
     if fact is None:
-        fact = join(scope.label(complaint.column), " is ", scope.show(complaint.column))
+        fact = join(scope.called(complaint.column), " is ", scope.show(complaint.column))
     if rule.spec.reason:
         return join(fact, ", but ", fill_in(rule.spec.reason, scope))
     when = f" when {scope.in_words(rule.spec.when)}" if rule.spec.when else ""

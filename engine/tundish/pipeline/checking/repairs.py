@@ -10,7 +10,7 @@ from tundish.contracts.format import Mask, Positions
 from tundish.contracts.rule import Rule
 from tundish.contracts.sentences import join, numerals, with_unit
 from tundish.contracts.values import Floats, Numbers
-from tundish.ruleset.assessing import assess
+from tundish.ruleset.assessing import assess, judge
 from tundish.ruleset.ruleset import NamedRule
 from tundish.ruleset.scope import RowScope
 from tundish.table.units import Conversion, common_unit
@@ -23,7 +23,11 @@ _MIX_UPS = {
     "degC": {"°F": Conversion(1 / 1.8, -32 / 1.8), "K": Conversion(1, -273.15)},
     "kelvin": {"°C": Conversion(1, 273.15)},
     "degF": {"°C": Conversion(1.8, 32)},
-    "MPa": {"bar": Conversion(0.1), "ksi": Conversion(6.894757), "psi": Conversion(0.006894757)},
+    "MPa": {
+        "bar, or the decimal point slipped": Conversion(0.1),
+        "ksi": Conversion(6.894757),
+        "psi": Conversion(0.006894757),
+    },
     "bar": {"MPa": Conversion(10), "psi": Conversion(0.06894757)},
     "second": {"minutes": Conversion(60)},
     "mm": {"inches": Conversion(25.4)},
@@ -31,11 +35,16 @@ _MIX_UPS = {
 
 
 class Repairs:
-    """Slips are tried before the balance of a sum, which any of its parts could strike."""
+    """A repair turns a value that is odd for its column into one that is not, if that is known.
 
-    def __init__(self, rules: Sequence[NamedRule], scope: RowScope) -> None:
+    Slips are tried before the balance of a sum, which any of its parts could strike.
+    """
+
+    def __init__(
+        self, rules: Sequence[NamedRule], scope: RowScope, usual: Mapping[str, tuple[float, float]]
+    ) -> None:
         self._rules = [rule for rule in rules if isinstance(rule.check, Rule)]
-        self._scope = scope
+        self._scope, self._usual = scope, usual
         self._ways = np.zeros(scope.rows, np.int64)
         self._found: list[tuple[Positions, str, pa.Array]] = []
 
@@ -46,18 +55,22 @@ class Repairs:
             for name, mask in suspects.items()
             if isinstance(column := self._scope[name], Numbers) and not column.is_date
         }
-        for name, mask in numeric.items():
-            self._try_slips(name, np.flatnonzero(mask))
         if not numeric:
             return
-        # A balance is struck with the largest part, or with the one that has no value.
-        amounts = [np.nan_to_num(self._scope.numbers(name).middle, nan=np.inf) for name in numeric]
-        largest = np.where(list(numeric.values()), amounts, -np.inf).argmax(axis=0)
-        alone = np.sum(list(numeric.values()), axis=0) == 1
-        unexplained = self._ways == 0
-        for at, (name, mask) in enumerate(numeric.items()):
-            self._try_balance(name, np.flatnonzero(mask & unexplained & (largest == at)))
-        self._ways[unexplained & ~alone] *= 2
+        amounts = np.array([self._scope.numbers(name).middle for name in numeric])
+        suspect = np.array(list(numeric.values()))
+        usual = [
+            self._is_usual(*pair, unless_known=False) for pair in zip(numeric, amounts, strict=True)
+        ]
+        odd = suspect & (~np.array(usual) | (suspect.sum(axis=0) == 1))
+        for name, mask in zip(numeric, odd, strict=True):
+            self._try_slips(name, np.flatnonzero(mask))
+        # The balance is struck with the largest of the odd parts, or with one that has no value.
+        choices = np.where(odd.any(axis=0), odd, suspect) & (self._ways == 0)
+        largest = np.where(choices, np.nan_to_num(amounts, nan=np.inf), -np.inf).argmax(axis=0)
+        for at, name in enumerate(numeric):
+            self._try_balance(name, np.flatnonzero(choices[at] & (largest == at)))
+        self._ways[choices.sum(axis=0) > 1] *= 2
 
     @property
     def certain(self) -> Mask:
@@ -97,18 +110,34 @@ class Repairs:
                     rows = rows[~solved]
 
     def _passes(self, name: str, rows: Positions, values: Floats) -> Mask:
-        alive = np.flatnonzero(np.isfinite(values))
+        alive = np.flatnonzero(
+            np.isfinite(values) & self._is_usual(name, values, unless_known=True)
+        )
         if self._scope.vocabulary.types[name] == "integer":
             alive = alive[decimal(values[alive]) % 1 == 0]
         scope = None
         for rule in (rule for rule in self._rules if name in rule.inputs and rule.stage == "rule"):
             if len(alive):
                 scope = scope or self._scope.take(rows[alive], {name: Numbers.of(values[alive])})
-                if len(failed := assess(rule, scope).failed):
+                outcome = assess(rule, scope)
+                failed = outcome.failed
+                if outcome.unchecked:
+                    # A value that only makes a broken rule unanswerable is no repair.
+                    dodges = (
+                        judge(rule, self._scope.take(rows[alive])).false & ~judge(rule, scope).known
+                    )
+                    failed = np.union1d(failed, np.flatnonzero(dodges))
+                if len(failed):
                     alive, scope = np.delete(alive, failed), None
         passes = np.zeros(len(rows), bool)
         passes[alive] = True
         return passes
+
+    def _is_usual(self, name: str, values: Floats, *, unless_known: bool) -> Mask:
+        if name not in self._usual:
+            return np.full(len(values), unless_known)
+        low, high = self._usual[name]
+        return (values >= low) & (values <= high)
 
     def _record(self, name: str, rows: Positions, values: Floats, why: object) -> None:
         first = self._ways[rows] == 0
@@ -119,7 +148,11 @@ class Repairs:
                 with_unit(numerals(values), self._scope.unit(name)),
             )
             self._found.append(
-                (rows[first], label, join(label, " = ", shown, ", ", why).filter(first))
+                (
+                    rows[first],
+                    label,
+                    join(self._scope.called(name), " = ", shown, ", ", why).filter(first),
+                )
             )
 
     def _by_row(self, pieces: list[pa.Array]) -> pa.Array:

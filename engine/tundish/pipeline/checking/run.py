@@ -139,7 +139,11 @@ class Run:
                     kept.clear()
                 yield checked
 
-        sample = training_sample(keeping(), self.reader.names, SAMPLE_ROWS, seed)
+        # A derived column only repeats its inputs, unless the ruleset asks for it by name.
+        detection = self.plan.ruleset.spec.detect or Detection()
+        asked = {*self.reader.bindings, *(detection.columns or ()), *detection.grouping}
+        names = [name for name in self.reader.names if name in asked]
+        sample = training_sample(keeping(), names, SAMPLE_ROWS, seed)
         self._kept = kept or None
         return sample
 
@@ -168,7 +172,7 @@ class Run:
 
         columns = None if detection.columns is None else present(detection.columns)
         changes = {key: present(getattr(detection, key)) for key in ("ignore", "categories")}
-        changes["ignore"] += [] if columns is None else names * (not columns)
+        changes["ignore"] += present(self.checker.key) if columns is None else names * (not columns)
         return detection.model_copy(
             update={**changes, "columns": columns or None, "by": present(detection.grouping)}
         )

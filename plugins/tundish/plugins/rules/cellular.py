@@ -45,5 +45,5 @@ class CellRule(Rule):
 
     def describe(self, scope: Scope) -> str:
         names = scope.expand(self.column) or self.column
-        subject = listing(map(scope.label, self.column))
+        subject = listing(map(scope.called, self.column))
         return f"{'each of ' * (len(names) > 1)}{subject} {self.demand(scope, names[0])}"

@@ -9,17 +9,23 @@ from tundish.contracts.values import Truths
 
 
 class Condition(Rule):
-    """An expression is true. Its findings name the column that it mentions first."""
+    """An expression is true."""
 
     name = "check"
 
     check: Word = Field(description="Such as pour_temp > liquidus.")
+    about: Word | None = Field(None, description="The column that findings name, if not the first.")
 
     def judge(self, scope: Scope) -> Truths:
+        if self.about:
+            scope[self.about]
         return scope.condition(self.check)
 
     def explain(self, scope: Scope) -> Iterator[Complaint]:
-        yield Complaint(*scope.phrase(self.check))
+        column, demand, expected = scope.phrase(self.check)
+        if self.about not in (None, column):
+            demand, expected = f"the rule is that {self.describe(scope)}", ""
+        yield Complaint(self.about or column, demand, expected)
 
     def describe(self, scope: Scope) -> str:
         return scope.in_words(self.check)

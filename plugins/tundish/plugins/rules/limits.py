@@ -35,7 +35,7 @@ class TableLimits(Rule):
             for name in by
             for part in (
                 " and ",
-                scope.label(name),
+                scope.called(name),
                 " ",
                 scope.texts(name).strings.fill_null("blank"),
             )
@@ -53,8 +53,8 @@ class TableLimits(Rule):
 
     def describe(self, scope: Scope) -> str:
         by, each = scope.limits(self.limits)
-        columns = listing((scope.label(limits.column) for limits in each), most=6)
-        return f"{columns} must be within the limits for the row's {listing(map(scope.label, by))}"
+        columns = listing((scope.called(limits.column) for limits in each), most=6)
+        return f"{columns} must be within the limits for the row's {listing(map(scope.called, by))}"
 
     def _within(self, scope: Scope, limits: Limits) -> Truths:
         values = scope.numbers(limits.column).without(Note.BALANCE)

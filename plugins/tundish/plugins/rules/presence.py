@@ -51,4 +51,4 @@ class Required(Rule):
         yield Complaint(self.required, "is required", "a value")
 
     def describe(self, scope: Scope) -> str:
-        return f"{scope.label(self.required)} must not be blank"
+        return f"{scope.called(self.required)} must not be blank"

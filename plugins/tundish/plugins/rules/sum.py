@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tundish.contracts.arithmetic import Total, add_up, at_most, constant
 from tundish.contracts.rule import Complaint, Rule, Scope, Words
-from tundish.contracts.sentences import either, join, spell
+from tundish.contracts.sentences import Text, either, join, spell
 from tundish.contracts.values import Floats, Truths
 from tundish.wording import figure
 
@@ -24,7 +24,7 @@ def rest_of(scope: Scope, names: list[str], column: str, whole: float) -> Floats
     return np.where(others.incomplete | (others.balances > 0), np.nan, whole - others.stated.middle)
 
 
-def sum_complaint(subject: str, total: Total, demand: str, expected: str) -> Complaint:
+def sum_complaint(subject: str, total: Total, demand: Text, expected: Text) -> Complaint:
     value, twice = spell(total.stated), total.balances > 1
     stated = join(
         subject, " adds up to ", value, either(total.balances == 1, " before the balance", "")
@@ -75,7 +75,7 @@ class Sum(Rule):
         return rest_of(scope, scope.expand(self.sum), column, self.equals)
 
     def _subject(self, scope: Scope) -> str:
-        labels = [scope.label(name) for name in self.sum]
+        labels = [scope.called(name) for name in self.sum]
         return " + ".join(labels if len(labels) <= 8 else [*labels[:3], "...", labels[-1]])
 
     @property

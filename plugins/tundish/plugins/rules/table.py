@@ -53,11 +53,11 @@ class BlankShare(TableRule):
         for name in scope.expand(self.column):
             if totals[name] > self.max_blank * totals[""] * (1 + 1e-12):
                 share = f"{100 * totals[name] / totals['']:.3g}%"
-                fact = f"{scope.label(name)} is blank in {share} of the rows"
+                fact = f"{scope.called(name)} is blank in {share} of the rows"
                 yield Complaint(name, f"{self._most} may be", self._most, fact=fact, value=share)
 
     def describe(self, scope: Scope) -> str:
-        return f"{self._most} of {listing(map(scope.label, self.column))} may be blank"
+        return f"{self._most} of {listing(map(scope.called, self.column))} may be blank"
 
     @property
     def _most(self) -> str:

@@ -1,5 +1,7 @@
 """Checks on how a cell is spelled."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,6 +28,19 @@ def match_whole(texts: Texts, pattern: str) -> Truths:
         ) from None
 
 
+def _among(scope: Scope, name: str, values: Sequence[str]) -> Truths:
+    column = scope[name]
+    if isinstance(column, Numbers) and not column.is_date:
+        try:
+            numbers = [float(value) for value in values]
+        except ValueError:
+            raise TundishError(f"lists text, but {name} holds numbers.") from None
+        return Truths.of(np.isin(column.low, numbers), column.low == column.high)
+    texts = scope.texts(name)
+    fold = (lambda labels: labels) if texts.cased else pc.utf8_lower
+    return texts.test(lambda labels: pc.is_in(fold(labels), fold(pa.array(values))))
+
+
 class Values(CellRule):
     """Each cell is one of the allowed values, in any letter case."""
 
@@ -34,19 +49,25 @@ class Values(CellRule):
     values: Words = Field(min_length=1, description="The allowed values.")
 
     def judge_cells(self, scope: Scope, name: str) -> Truths:
-        column = scope[name]
-        if isinstance(column, Numbers) and not column.is_date:
-            try:
-                allowed = [float(value) for value in self.values]
-            except ValueError:
-                raise TundishError(f"allows text, but {name} holds numbers.") from None
-            return Truths.of(np.isin(column.low, allowed), column.low == column.high)
-        texts = scope.texts(name)
-        fold = (lambda labels: labels) if texts.cased else pc.utf8_lower
-        return texts.test(lambda labels: pc.is_in(fold(labels), fold(pa.array(self.values))))
+        return _among(scope, name, self.values)
 
     def expected(self, scope: Scope, name: str) -> str:
         return listing(self.values, "or")
+
+
+class Never(CellRule):
+    """No cell is one of these values, such as a sensor's failure code."""
+
+    name = "never"
+    repairable = False
+
+    never: Words = Field(min_length=1, description="The forbidden values.")
+
+    def judge_cells(self, scope: Scope, name: str) -> Truths:
+        return ~_among(scope, name, self.never)
+
+    def expected(self, scope: Scope, name: str) -> str:
+        return f"other than {listing(self.never, 'or')}"
 
 
 class Pattern(CellRule):

@@ -25,7 +25,7 @@ class Unique(OrderedRule):
         return _Earlier(self.unique)
 
     def describe(self, scope: Scope) -> str:
-        return f"no two rows may have the same {listing(map(scope.label, self.unique))}"
+        return f"no two rows may have the same {listing(map(scope.called, self.unique))}"
 
 
 class _Earlier(Memory):
@@ -44,6 +44,6 @@ class _Earlier(Memory):
         repeats = np.zeros(scope.rows, bool)
         repeats[judged] = firsts != row_numbers
         first = pa.array(firsts[firsts != row_numbers]).cast(pa.string())
-        same = "it" if len(columns) == 1 else f"the same {listing(map(scope.label, self._names))}"
+        same = "it" if len(columns) == 1 else f"the same {listing(map(scope.called, self._names))}"
         demand = join("row ", first, f" already has {same}")
         return Truths.of(~repeats, judged), Complaint(self._names[0], demand, "no repeat")
