@@ -14,8 +14,10 @@ from sklearn.svm import OneClassSVM
 import tundish
 from tests.benchmarks import processes
 from tests.benchmarks.harness import SHARED, TUNDISH, Figure, process, race, seconds
+from tundish.contracts.detector import Features
 from tundish.detection.fitting import fit_model
 from tundish.detection.spec import Detection
+from tundish.plugins.detectors.spheres.columns import standardised
 from tundish.plugins.detectors.spheres.svdd import Svdd
 from tundish.plugins.numerics.components import leading, project
 from tundish.plugins.numerics.density_peaks import CUTOFF, density_peaks
@@ -134,12 +136,17 @@ def measure_variants(scratch):
         yield compare(f"{name}, trained on half the normal rows", splits)
 
 
+def features(numbers):
+    return Features(numbers, np.empty((len(numbers), 0), np.int32), (), (), ())
+
+
 def measure_svdd_speed(scratch):
-    Svdd().fit(two_clouds(100, 3), 0)
+    Svdd().fit(features(two_clouds(100, 3)), 0)
     for columns, nu in ((10, 0.01), (10, 0.05), (50, 0.05), (2, 0.05)):
-        rows, detector = two_clouds(20_000, columns), Svdd(nu=nu)
-        [description] = detector.fit(rows, 0)["descriptions"]
-        points = detector.place(description["space"], rows)
+        rows, detector = features(two_clouds(20_000, columns)), Svdd(nu=nu)
+        state = detector.fit(rows, 0)
+        [description] = state["descriptions"]
+        points = detector.place(description["space"], standardised(state["scale"], rows))
         peer = OneClassSVM(nu=nu, gamma=0.5 / description["sphere"]["sigma"] ** 2)
         yield race(
             f"svdd fit, calibration and score, 20,000 × {columns}, ν = {nu}",

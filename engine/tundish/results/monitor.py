@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from tundish.contracts.detector import BaseDetector, State
+from tundish.contracts.detector import BaseDetector, Features, State
+from tundish.contracts.format import Positions
 from tundish.results.summary import Summary
 from tundish.wording import count, listing
 
@@ -36,13 +37,13 @@ class Alarm:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One fitted detector and the latest rows as it sees them, for a report to draw."""
+    """One fitted detector and the latest rows, for a report to draw."""
 
     title: str
     detector: BaseDetector[Any]
     state: State
-    rows: Any
-    row_numbers: Any
+    rows: Features
+    row_numbers: Positions
 
 
 @dataclass(frozen=True, repr=False)

@@ -132,3 +132,36 @@ def test_the_diffusion_map_sees_categories():
     rows.loc[rows.die == "A", "x0"] += 9
     new = pd.DataFrame({"x0": 9.0, "x1": 0.0, "die": pd.array(["A", "B", "C"], dtype="str")})
     assert judged(fitted(rows, "dm_svdd"), new).flagged.tolist() == [0, 1, 1]
+
+
+def alloys(rows, seed=0):
+    """Five parts that add up to 100."""
+    return np.random.default_rng(seed).dirichlet([200, 40, 30, 20, 20], rows) * 100
+
+
+@pytest.mark.parametrize("gapped_training", [False, True])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_blank_among_tightly_bound_columns_is_no_alarm(name, gapped_training):
+    past, new = alloys(400), alloys(1000, seed=1)
+    for rows in (past, new) if gapped_training else (new,):
+        rows[np.random.default_rng(0).random(rows.shape) < 0.2] = np.nan
+    model = fitted(past, name)
+    assert judged(model, new).flagged.mean() < 0.03
+    assert judged(model, alloys(1000, seed=2)).flagged.mean() < 0.04
+
+
+def test_a_blank_in_the_column_that_parts_two_modes_is_no_alarm():
+    past, new = cloud(300, 2), cloud(200, 2, seed=1)
+    past[::2, 0] += 15
+    new = np.c_[np.full(200, np.nan), new]
+    model = fitted(np.c_[past, cloud(300, 1, seed=2)], "dpc_svdd")
+    assert judged(model, new).flagged.mean() < 0.03
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_reason_names_the_cell_that_breaks_a_correlation(name):
+    past = cloud(400)
+    past[:, 3] = past[:, 0] + past[:, 1] + 0.05 * past[:, 3]
+    findings = fitted(past, name).judge(table([[0.2, 0.3, 1.9, 1.6]]), trained=False).findings
+    assert findings.column.tolist() == ["x3"]
+    assert float(findings.expected[0].removeprefix("about ")) == pytest.approx(0.5, abs=0.02)

@@ -79,3 +79,12 @@ def test_the_matrix_library_gets_its_threads_back():
     with one_blas_thread(), one_blas_thread():
         assert 1 in [pool["num_threads"] for pool in threadpool_info()]
     assert threadpool_info() == before
+
+
+def test_blanks_get_their_conditional_means():
+    rows = cloud(2000, 5) @ (np.eye(5) + 0.3)
+    mean, covariance = rows.mean(axis=0), np.cov(rows.T)
+    slopes = covariance[:3, 3:] @ np.linalg.inv(covariance[3:, 3:])
+    gapped = np.c_[np.full((9, 3), np.nan), rows[:9, 3:]]
+    filled = components.fill(components.whitening(rows), gapped)
+    assert filled[:, :3] == pytest.approx(mean[:3] + (rows[:9, 3:] - mean[3:]) @ slopes.T, abs=0.01)

@@ -14,6 +14,7 @@ from tundish.pipeline.tuning import false_alarms_of
 
 COLUMN = "ewma"
 _SIMULATED_ROWS = 50_000
+_PERIODS = 5
 _SIMILAR_SHARE = 0.15
 _ROWS_AT_ONCE = 2000
 _LARGEST_STEP = 4.0
@@ -76,7 +77,10 @@ class _Average:
         self._centre = float(usual.mean())
         self._last = np.r_[self._centre, np.zeros(self._witnesses.shape[1])]
         simulated = self._smooth(self._last[:1], _resampled(usual, round(3 / weight))[:, None])
-        self._reach = max(float(np.quantile(simulated, 1 - rate)) - self._centre, 1e-9)
+        # The usual level is itself uncertain, the more so if it wandered during training.
+        levels = [period.mean() for period in np.array_split(usual, _PERIODS)]
+        doubt = 2 * np.std(levels, ddof=1) / np.sqrt(_PERIODS)
+        self._reach = float(np.quantile(simulated, 1 - rate) - self._centre + doubt) + 1e-9
 
     def advance(self, scores: Scores, rows: Features) -> tuple[Scores, Matrix]:
         """After each row: the smoothed score, and how far each column has been leaning."""

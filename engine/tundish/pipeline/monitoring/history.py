@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 
 from tundish.contracts.destination import FINDINGS
-from tundish.contracts.detector import TableDetector
 from tundish.contracts.outcome import CheckedBlock
 from tundish.detection.model import Model
 from tundish.results.monitor import Evidence, MonitorResult
@@ -64,16 +63,11 @@ class History:
         for title, members in groups[:_MOST_GROUPS]:
             group, rows = model.groups[title], model.encoding.features(frame.iloc[members])
             for name, detector in model.plugins[0].items():
-                seen = (
-                    rows
-                    if isinstance(detector, TableDetector)
-                    else group.scaler.matrix(rows.numbers)
-                )
                 yield Evidence(
                     ", ".join(filter(None, [name, title])),
                     detector,
                     group.trained[name].state,
-                    seen,
+                    rows,
                     frame.index.to_numpy()[members] + 1,
                 )
 

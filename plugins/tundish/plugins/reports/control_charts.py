@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tundish.contracts.detector import Matrix, State
 from tundish.contracts.format import Mask
 from tundish.plugins.detectors.spheres.base import SphereDetector, standings
+from tundish.plugins.detectors.spheres.columns import standardised
 from tundish.plugins.numerics import sphere as spheres
 from tundish.plugins.reports.charts import Chart, Ranking
 from tundish.results.monitor import Evidence, MonitorResult
@@ -53,7 +54,7 @@ def sections(result: MonitorResult) -> Iterator[Section]:
             distances = detector.distances(evidence.state, evidence.rows)
             shares = standings(evidence.state["descriptions"], distances)
             best, alarms = shares.argmin(axis=1), shares.min(axis=1) > 1
-            pictures = [_boundaries(detector, evidence, alarms)]
+            pictures = [_boundaries(detector, evidence, best, alarms)]
             if "graph" in evidence.state:
                 pictures.append(_decision_graph(evidence.state["graph"]))
             yield Section(evidence.title, list(_distances(evidence, distances, best)), pictures)
@@ -83,11 +84,13 @@ def _distances(evidence: Evidence, distances: Matrix, best: NDArray[np.intp]) ->
         yield chart.horizontal(limit, label="Limit")
 
 
-def _boundaries(detector: SphereDetector[Any], evidence: Evidence, alarms: Mask) -> Chart:
-    descriptions, flat = (
-        evidence.state["descriptions"],
-        detector.flatten(evidence.state, evidence.rows),
-    )
+def _boundaries(
+    detector: SphereDetector, evidence: Evidence, best: NDArray[np.intp], alarms: Mask
+) -> Chart:
+    state, flat = evidence.state, np.empty((len(best), 2))
+    descriptions, rows = state["descriptions"], standardised(state["scale"], evidence.rows)
+    for label, description in enumerate(descriptions):
+        flat[best == label] = detector.flatten(state, description["space"], rows[best == label])
     corners = np.vstack([_surroundings(each["pictured"]) for each in descriptions])
     low, high = corners.min(axis=0), corners.max(axis=0)
     chart = Chart(

@@ -1,16 +1,17 @@
 """What the three detectors share: their options, and fitting one sphere with its limit."""
 
 from abc import abstractmethod
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tundish.contracts.detector import BaseDetector, Matrix, Rows, Scores, State
+from tundish.contracts.detector import Features, Matrix, Reason, Scores, State, TableDetector
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
-from tundish.plugins.detectors.spheres.limits import FOLDS, blocked_folds, control_limit
+from tundish.plugins.detectors.spheres.columns import learn_scale, standardised
+from tundish.plugins.detectors.spheres.limits import FOLDS, blocked_folds, control_limit, wild_rows
+from tundish.plugins.detectors.spheres.reasons import odd_cells
 from tundish.plugins.numerics import sphere as spheres
 from tundish.plugins.numerics.blas import one_blas_thread
 from tundish.plugins.numerics.gaussian import Vector, distance_quantile, spread_evenly
@@ -24,7 +25,7 @@ _SETTLED_ROWS = 5000
 _PICTURED_ROWS = 600
 
 
-class SphereDetector(BaseDetector[Rows]):
+class SphereDetector(TableDetector):
     """Its state holds `descriptions`, each a sphere with the space it lies in and its limit."""
 
     false_alarms: float = Field(
@@ -47,24 +48,51 @@ class SphereDetector(BaseDetector[Rows]):
     )
 
     @abstractmethod
-    def learn_space(self, rows: Rows) -> tuple[Any, Matrix]:
+    def learn(self, rows: Features, sound: Mask) -> State:
+        """Like the next three, this is given standardised rows."""
+
+    @abstractmethod
+    def learn_space(self, rows: Features) -> tuple[State, Matrix]:
         """Learn the coordinates that a sphere is fitted in, and give the points to fit it to."""
 
     @abstractmethod
-    def place(self, space: Any, rows: Rows) -> Matrix: ...
+    def place(self, space: State, rows: Features) -> Matrix: ...
 
     @abstractmethod
-    def flatten(self, state: State, rows: Rows) -> Matrix:
+    def flatten(self, state: State, space: State, rows: Features) -> Matrix:
         """The rows on the two leading components, for charts."""
 
-    def distances(self, state: State, rows: Rows) -> Matrix:
+    @one_blas_thread()
+    def fit(self, rows: Features, seed: int) -> State:
+        sound = ~wild_rows(rows.numbers)
+        scale = learn_scale(rows.numbers, sound)
+        return self.learn(standardised(scale, rows), sound) | {"scale": scale}
+
+    @one_blas_thread()
+    def distances(self, state: State, rows: Features) -> Matrix:
         """D² from the centre of each sphere, a column per sphere."""
-        return np.column_stack([self._distances(each, rows) for each in state["descriptions"]])
+        rows, columns = standardised(state["scale"], rows), []
+        for description in state["descriptions"]:
+            depth = spheres.depths(description["sphere"], self.place(description["space"], rows))
+            columns.append(spheres.squared_distances(description["sphere"], depth))
+        return np.column_stack(columns)
 
-    def score(self, state: State, rows: Rows) -> Scores:
-        return self._distances(state["descriptions"][0], rows)
+    def score(self, state: State, rows: Features) -> Scores:
+        return self.distances(state, rows)[:, 0]
 
-    def score_held_out(self, state: State, rows: Rows, seed: int) -> Scores:
+    def explain(self, state: State, rows: Features, *, trained: bool) -> list[list[Reason]]:
+        """By the sphere that each row is nearest to."""
+        descriptions, reasons = state["descriptions"], {}
+        best = standings(descriptions, self.distances(state, rows)).argmin(axis=1)
+        for label in np.unique(best):
+            members = np.flatnonzero(best == label)
+            told = odd_cells(
+                descriptions[label]["space"]["whitening"], state["scale"], rows[members]
+            )
+            reasons.update(zip(members.tolist(), told, strict=True))
+        return [reasons[row] for row in range(len(rows))]
+
+    def score_held_out(self, state: State, rows: Features, seed: int) -> Scores:
         return np.asarray(state["held_out"])
 
     def limit(self, state: State, held_out: Scores) -> float:
@@ -77,7 +105,7 @@ class SphereDetector(BaseDetector[Rows]):
             shape = f"one sphere with R² = {state['descriptions'][0]['squared_radius']:.4g}"
         return f"{shape}, for {100 * self.false_alarms:g}% false alarms."
 
-    def describe(self, rows: Rows, sound: Mask, taught: Mask) -> tuple[State, Scores]:
+    def describe(self, rows: Features, sound: Mask, taught: Mask) -> tuple[State, Scores]:
         """Fit a sphere to the `taught` rows and a limit to the `sound` ones, which include them.
 
         Also gives the D² of every row as if it were new.
@@ -107,23 +135,18 @@ class SphereDetector(BaseDetector[Rows]):
         }
         return description, distances
 
-    def add_picture(self, state: State, rows: Rows, labels: NDArray[np.intp]) -> State:
+    def add_picture(self, state: State, rows: Features, labels: NDArray[np.intp]) -> State:
         """Keep a few training rows for charts, and the plane through each sphere to draw it in."""
         for label, description in enumerate(state["descriptions"]):
             members = np.flatnonzero(labels == label)
             some = rows[members[spread_evenly(len(members), _PICTURED_ROWS)]]
-            flat = self.flatten(state, some)
+            flat = self.flatten(state, description["space"], some)
             known = np.column_stack([flat, np.ones(len(flat))])
             description["lift"] = np.linalg.lstsq(known, self.place(description["space"], some))[0]
             description["pictured"] = flat
         return state
 
-    @one_blas_thread()
-    def _distances(self, description: State, rows: Rows) -> Scores:
-        depth = spheres.depths(description["sphere"], self.place(description["space"], rows))
-        return spheres.squared_distances(description["sphere"], depth)
-
-    def _refit_folds(self, rows: Rows, nu: float, sigma: float) -> Vector:
+    def _refit_folds(self, rows: Features, nu: float, sigma: float) -> Vector:
         folds, depth = blocked_folds(len(rows)), np.empty(len(rows))
         for held in (folds == fold for fold in range(FOLDS)):
             space, points = self.learn_space(rows[~held])

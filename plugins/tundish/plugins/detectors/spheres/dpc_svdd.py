@@ -1,18 +1,18 @@
 """A sphere for each mode of a process (Shen, Yang and Wu's DPC-SVDD)."""
 
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from tundish.contracts.detector import Matrix, Scores, State
+from tundish.contracts.detector import Features, Matrix, Scores, State
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
 from tundish.plugins.detectors.spheres.base import FEWEST_ROWS, standings
 from tundish.plugins.detectors.spheres.limits import wild_rows
 from tundish.plugins.detectors.spheres.svdd import Svdd
-from tundish.plugins.numerics.blas import one_blas_thread
-from tundish.plugins.numerics.components import Projection, leading, project
+from tundish.plugins.numerics.components import Projection, fill, leading, project, whitening
 from tundish.plugins.numerics.density_peaks import CUTOFF, Peaks, Positions, density_peaks
 from tundish.wording import count
 
@@ -44,53 +44,57 @@ class DpcSvdd(Svdd):
         default="all", description="What each sphere is fitted on. `kept` is the paper's form."
     )
 
-    @one_blas_thread()
-    def fit(self, rows: Matrix, seed: int) -> State:
-        clustered = ~wild_rows(rows)
-        reduction = leading(rows[clustered], self.variance)
-        points, peaks = self._cluster(project(reduction, rows[clustered]))
+    def learn(self, rows: Features, sound: Mask) -> State:
+        whole = whitening(rows.numbers[sound])
+        filled = fill(whole, rows.numbers[sound])
+        kept = {"whitening": whole, "reduction": leading(filled, self.variance)}
+        points, peaks = self._cluster(project(kept["reduction"], filled))
         while True:
             labels, noise = np.full(len(rows), -1), np.zeros(len(rows), dtype=bool)
-            labels[clustered], noise[clustered] = peaks.labels, peaks.noise
-            descriptions, shares = self._describe_each(rows, labels, noise, reduction)
+            labels[sound], noise[sound] = peaks.labels, peaks.noise
+            descriptions, shares = self._describe_each(rows, labels, noise, kept)
             found = len(descriptions)
-            if self.clusters or found == 1 or not (vague := _vague(shares, labels, rows.shape[1])):
+            if (
+                self.clusters
+                or found == 1
+                or not (vague := _vague(shares, labels, filled.shape[1]))
+            ):
                 break
             peaks = density_peaks(points, max(found - vague, 1), self.cutoff)
         state = {
             "descriptions": descriptions,
             "held_out": shares.min(axis=1),
-            "view": leading(rows[clustered], at_least=2),
+            "view": leading(filled, at_least=2),
             "labels": labels,
             "graph": _decision_graph(peaks),
         }
         return self.add_picture(state, rows, np.where(noise, -1, labels))
 
-    def score(self, state: State, rows: Matrix) -> Scores:
+    def score(self, state: State, rows: Features) -> Scores:
         return np.asarray(standings(state["descriptions"], self.distances(state, rows)).min(axis=1))
 
     def limit(self, state: State, held_out: Scores) -> float:
         return 1.0
 
-    def learn_space(self, rows: Matrix) -> tuple[Any, Matrix]:
+    def learn_space(self, rows: Features) -> tuple[State, Matrix]:
         if self.components == "all":
             return super().learn_space(rows)
         # The rows are the kept components already.
-        return Projection(mean=np.zeros(rows.shape[1]), axes=np.eye(rows.shape[1])), rows
+        width = rows.numbers.shape[1]
+        return {"whitening": Projection(mean=np.zeros(width), axes=np.eye(width))}, rows.numbers
 
     def _describe_each(
-        self, rows: Matrix, labels: Positions, noise: Mask, reduction: Projection
+        self, rows: Features, labels: Positions, noise: Mask, kept: State
     ) -> tuple[list[State], Matrix]:
         """Each cluster's sphere, and how each row stands with it as if the row were new."""
-        inputs = rows if self.components == "all" else project(reduction, rows)
+        reduced = self.components == "kept"
+        inputs = replace(rows, numbers=self.place(kept, rows)) if reduced else rows
         descriptions, columns = [], []
         for label in range(labels.max() + 1):
             sound = labels == label
-            sound[sound] = ~wild_rows(rows[sound])
+            sound[sound] = ~wild_rows(rows.numbers[sound])
             description, distances = self.describe(inputs, sound, sound & ~noise)
-            if self.components == "kept":
-                description["space"] = reduction
-            descriptions.append(description)
+            descriptions.append(description | {"space": kept} if reduced else description)
             columns.append(distances)
         return descriptions, standings(descriptions, np.column_stack(columns))
 

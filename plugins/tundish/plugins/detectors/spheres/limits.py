@@ -45,8 +45,9 @@ def control_limit(held_out: Vector, rate: float) -> float:
 def wild_rows(rows: Matrix) -> NDArray[np.bool_]:
     """Rows with a cell so far beyond its column's range that they would spoil scale and limit."""
     ordered = np.sort(rows[spread_evenly(len(rows), 2000)], axis=0)
-    trim = int(np.ceil(_BULK_TRIM * (len(ordered) - 1)))
-    low, high = ordered[trim], ordered[-1 - trim]
+    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+    trim = np.ceil(_BULK_TRIM * last).astype(int)
+    low, high = np.take_along_axis(ordered, np.array([trim, last - trim]), axis=0)
     reach = np.where(high > low, _WILD_REACH * (high - low), np.inf)
     wild = ((rows < low - reach) | (rows > high + reach)).any(axis=1)
     # If many rows are so, then long tails are this process's nature.

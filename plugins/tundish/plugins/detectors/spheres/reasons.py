@@ -1,0 +1,53 @@
+"""Names the cells that put a row outside a sphere."""
+
+import numpy as np
+
+from tundish.contracts.detector import UNSEEN, Features, Reason
+from tundish.plugins.detectors.spheres.columns import Scale, standardised
+from tundish.plugins.numerics.components import Projection, fill, project
+
+_ROUNDS = 3
+_FIRST_SURPRISE, _LATER_SURPRISE = 3.0, 4.0
+_AS_GOOD = 0.9
+
+
+def odd_cells(whitening: Projection, scale: Scale, rows: Features) -> list[list[Reason]]:
+    """Blank the cell that the others predict worst, again and again while one stands out.
+
+    A row with no such cell, as between two modes, gets no reason here and one from the engine.
+    """
+    numbers, axes = standardised(scale, rows).numbers, whitening["axes"]
+    everyone, blamed = np.arange(len(rows)), np.full((len(rows), _ROUNDS), -1)
+    for turn in range(_ROUNDS):
+        whitened = project(whitening, fill(whitening, numbers))
+        surprise = np.abs(whitened @ axes.T) / np.linalg.norm(axes, axis=1)
+        surprise[np.isnan(numbers)] = 0
+        worst = surprise.max(axis=1)
+        # Tightly bound columns are equally surprising, so the one that moved most is taken.
+        moved = np.nan_to_num(np.abs(numbers - whitening["mean"]))
+        chosen = np.where(surprise >= _AS_GOOD * worst[:, None], moved, -1).argmax(axis=1)
+        odd = everyone[worst > (_LATER_SURPRISE if turn else _FIRST_SURPRISE)]
+        blamed[odd, turn], numbers[odd, chosen[odd]] = chosen[odd], np.nan
+    usual = fill(whitening, numbers) * scale["spread"] + scale["centre"]
+    return [
+        [
+            _reason(rows, row, column, usual[row, column], scale["spread"][column])
+            for column in columns
+            if column >= 0
+        ]
+        for row, columns in enumerate(blamed.tolist())
+    ]
+
+
+def unseen_labels(rows: Features, row: int) -> list[Reason]:
+    names = (rows.category_names[at] for at in np.flatnonzero(rows.categories[row] == UNSEEN))
+    return [Reason(name, f"{name} has a value that no training row has") for name in names]
+
+
+def _reason(rows: Features, row: int, column: int, usual: float, spread: float) -> Reason:
+    name, value = rows.number_names[column], rows.numbers[row, column]
+    # Enough decimals to tell the estimate from the value, and from its neighbours in the column.
+    decimals = 1 - int(np.floor(np.log10(min(spread, abs(value - usual) or spread))))
+    expected = f"about {rows.amount(column, round(float(usual), decimals))}"
+    stated = rows.amount(column, value)
+    return Reason(name, f"{name} is {stated}, but {expected} is usual in a row like this", expected)
