@@ -79,6 +79,8 @@ class Learner:
         centre, step = self.scales["centre"][column], self.scales["step"][column]
         fences = {clump.side: float((clump.fence - centre) / step) for clump in clumps}
         forest["fences"] = [fences.get(side, side * FARTHEST) for side in (-1, 1)]
+        found, counts = np.unique(self.rows.numbers[barred, column], return_counts=True)
+        forest["stuck"] = found[counts >= max(barred.sum() / 3, 3)].tolist()
         limits = _limits(forest["values"][_TRIAL], testimony, self.width)
         limits["suspects"] |= barred[_TRIAL]
         return forest | limits

@@ -1,9 +1,8 @@
-"""Says what a number should have been, and names the slip that would account for it."""
+"""Names the slip that would account for a wrong number."""
 
 import re
 from collections.abc import Iterator
 
-from tundish.contracts.detector import Features, Reason
 from tundish.wording import figure
 
 _CODES = re.compile(r"-?9{3,}(\.9+)?|-99|-?3276[78]|6553[56]|6553\.5|-?214748364[78]|4294967295")
@@ -31,27 +30,6 @@ _POWERS = {
 }
 
 
-def number_reason(
-    rows: Features,
-    column: int,
-    value: float,
-    bounds: tuple[float, float, float],
-    source: str,
-    aside: str = "",
-) -> Reason:
-    """`Mg is 4.5, but similar rows have 0.35 to 0.5; a slipped decimal point?`"""
-    name, (low, middle, high) = rows.number_names[column], bounds
-    usual = expected = rows.amount(column, high)
-    if low < high:
-        usual = f"{figure(low)} to {usual}"
-        expected = f"{figure(middle)} ({usual})"
-    stated = f"{name} is {rows.amount(column, value)}"
-    if low <= value <= high:
-        return Reason(name, f"{stated}, which is rare with the rest of this row{aside}", expected)
-    slip = likely_slip(value, low, high, f"{name} {rows.units.get(name, '')}")
-    return Reason(name, f"{stated}, but {source} {usual}{aside}{slip and f'; {slip}?'}", expected)
-
-
 def is_code(value: float) -> bool:
     """Whether instruments and people commonly write this for a reading they do not have."""
     return bool(_CODES.fullmatch(figure(value)))
@@ -69,17 +47,22 @@ def likely_slip(value: float, low: float, high: float, heading: str = "") -> str
     # Nearly any guess would land in a wide range.
     if width > min(error, 2 * min(abs(low), abs(high))):
         return ""
-    readings = [*_rescaled(value, heading), *(_swapped(value) if width < error / 3 else ())]
+    readings = list(_rescaled(value))
+    if width < error / 3:
+        readings += [*_converted(value, heading), *_swapped(value)]
     margin = min(width / 4 + abs(high) / 500, error / 4)
     return next((slip for meant, slip in readings if low - margin <= meant <= high + margin), "")
 
 
-def _rescaled(value: float, heading: str) -> Iterator[tuple[float, str]]:
+def _rescaled(value: float) -> Iterator[tuple[float, str]]:
     """What may have been meant, the likeliest first."""
     yield -value, "a wrong sign"
     for power, slip in _POWERS.items():
         yield value / 10**power, slip.format(size="small")
         yield value * 10**power, slip.format(size="large")
+
+
+def _converted(value: float, heading: str) -> Iterator[tuple[float, str]]:
     for one, other, columns, factor, offset in _CONVERSIONS:
         if re.search(columns, heading, re.IGNORECASE):
             yield (value - offset) / factor, f"{one} instead of {other}"
