@@ -70,6 +70,8 @@ def design(
         brief.want,
         brief.limits,
         lambda rows: _passes_rules(dataset, rows),
+        dataset.frame.loc[known.index, [target.name for target in brief.targets]],
+        seed,
     )
     proposals = _METHODS[method](judge, seed)
     chosen = choose(judge, proposals, candidates)

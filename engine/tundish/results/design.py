@@ -14,7 +14,7 @@ from tundish.wording import aligned, count, figure, listing
 class Candidate:
     series: str
     chance: float
-    """Of meeting the whole target, if the models' errors are independent."""
+    """Of meeting the whole target."""
     recipe: dict[str, Any]
     """The composition and the process settings, under the table's headers."""
     predicted: dict[str, dict[str, Any]]

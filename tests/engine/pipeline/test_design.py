@@ -58,7 +58,7 @@ def test_limits_and_rules_are_respected(write):
     limits = ["Cu == 0.5", "Si + Mg < 3", 'temper == "T6"']
     table = design("YTS >= 200", limit=limits, rules=rules).table
     assert len(table.query("Cu == 0.5 and Si + Mg < 3 and temper == 'T6'")) == len(table) > 1
-    assert not tundish.check(table, rules=rules).rejected_rows.size
+    assert tundish.check(table, rules=rules).rejected.empty
 
 
 def test_a_class_can_be_wanted():

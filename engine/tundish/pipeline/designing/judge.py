@@ -12,15 +12,16 @@ from tundish.contracts.completer import Estimate
 from tundish.contracts.detector import Matrix
 from tundish.contracts.format import Mask
 from tundish.pipeline.designing.condition import Condition
+from tundish.pipeline.designing.precedent import Precedent
 from tundish.pipeline.designing.space import Space
-from tundish.pipeline.learning.calibration import Probabilities
+from tundish.pipeline.designing.outcomes import DRAWS, Outcomes
 from tundish.pipeline.learning.model import Model
 from tundish.pipeline.learning.support import closest
 
-NOVEL = 0.05
+NOVEL = 0.03
 """A row nearer than this to a known one is a copy. Two known rows are typically 1 apart."""
-_DRAWS = 100
 _STRAYING = 0.1
+_BACKING = 0.25
 _BARRED = 10.0
 
 
@@ -31,6 +32,9 @@ class Judge:
     want: Condition
     limits: Sequence[Condition]
     passes_rules: Callable[[pd.DataFrame], Mask]
+    measured: pd.DataFrame
+    """The targets of the known rows, blank where they were not measured."""
+    seed: int
 
     def rate(self, rows: pd.DataFrame) -> pd.DataFrame:
         """A line per row: `chance`, `meets`, `allowed`, `new`, `series`, and `merit` to rank by."""
@@ -46,7 +50,8 @@ class Judge:
             allowed &= limit.holds(predicted)
             shortfall += _BARRED * limit.shortfall(predicted)
         # A search exploits its model's mistakes, and those grow with the distance from the data.
-        merit = chance - shortfall - _STRAYING * distance - _BARRED * ~allowed
+        support = _BACKING * self._precedent.backing(rows) - _STRAYING * distance
+        merit = chance + support - shortfall - _BARRED * ~allowed
         return pd.DataFrame(
             {
                 "chance": chance,
@@ -65,6 +70,18 @@ class Judge:
         return rows
 
     @cached_property
+    def completed(self) -> pd.DataFrame:
+        """The known rows with every target: as measured, or else as predicted."""
+        known = self.space.known
+        rows = self.predicted(known, [model.estimate(known) for model in self.models])
+        rows.update(self.measured.reset_index(drop=True))
+        return rows
+
+    @cached_property
+    def _precedent(self) -> Precedent:
+        return Precedent(self.models, self.completed, self.want.holds(self.completed))
+
+    @cached_property
     def _landmarks(self) -> Matrix:
         return np.unique(self.space.place(self.space.known), axis=0)
 
@@ -75,24 +92,16 @@ class Judge:
             self._landmarks[:: len(self._landmarks) // 500 + 1], self._landmarks, "cityblock"
         )
         gaps[gaps == 0] = np.inf
-        return float(np.clip(np.quantile(gaps.min(axis=1), 0.9, method="lower"), 3 * NOVEL, 1))
+        return float(np.clip(np.quantile(gaps.min(axis=1), 0.9, method="lower"), 5 * NOVEL, 1))
+
+    @cached_property
+    def _outcomes(self) -> list[Outcomes]:
+        return [Outcomes(model, self.seed) for model in self.models]
 
     def _chance(self, rows: pd.DataFrame, estimates: Sequence[Estimate]) -> Matrix:
-        """The share of plausible outcomes that meet the target. Every row gets the same luck."""
-        random = np.random.default_rng(0)
+        """The share of plausible outcomes that meet the target."""
         named = [name for name in dict.fromkeys(self.want.columns.values()) if name in rows]
-        outcomes = rows[named].iloc[np.repeat(np.arange(len(rows)), _DRAWS)].reset_index(drop=True)
-        for model, estimate in zip(self.models, estimates, strict=True):
-            luck = random.permutation(np.arange(_DRAWS) + 0.5) / _DRAWS
-            outcomes[model.study.target.name] = _outcomes(model, estimate, luck).ravel()
-        return np.asarray(self.want.holds(outcomes).reshape(len(rows), _DRAWS).mean(axis=1))
-
-
-def _outcomes(model: Model, estimate: Estimate, luck: Matrix) -> np.ndarray:
-    """For each row, the value at each of the quantiles in `luck`."""
-    if isinstance(model.calibration, Probabilities):
-        steps = model.calibration.of(estimate).cumsum(axis=1)[:, None, :-1]
-        return np.asarray(model.study.target.classes)[np.sum(luck[:, None] > steps, axis=2)]
-    # A logistic curve, scaled so that the interval holds 90% of it.
-    offsets = np.log(luck / (1 - luck)) / np.log(0.95 / 0.05)
-    return np.asarray(estimate.values + np.outer(model.calibration.margin(estimate), offsets))
+        drawn = rows[named].iloc[np.repeat(np.arange(len(rows)), DRAWS)].reset_index(drop=True)
+        for outcomes, estimate in zip(self._outcomes, estimates, strict=True):
+            drawn[outcomes.model.study.target.name] = outcomes.draw(rows, estimate).ravel()
+        return np.asarray(self.want.holds(drawn).reshape(len(rows), DRAWS).mean(axis=1))

@@ -39,7 +39,7 @@ def describe(
     return [
         Candidate(
             series=ratings["series"].iloc[at],
-            chance=float(ratings["chance"].iloc[at]),
+            chance=round(float(ratings["chance"].iloc[at]), 2),
             recipe=_cells(rows.iloc[[at]], headers),
             predicted={label: table.to_dict("records")[at] for label, table in answers.items()},
             nearest_row=int(row) + 1,

@@ -11,10 +11,11 @@ from tundish.pipeline.learning.encoding import Encoder
 from tundish.pipeline.learning.support import closest
 from tundish.progress import track
 
-_GENERATIONS = 6
+_GENERATIONS = 4
 _PARENTS = 60
 _CHILDREN = 12
 _CROWDING = 0.1
+_MONOTONY = 0.02
 _INVERSE = {"network": {"width": 64, "steps": 2000}}
 _QUERIES = 300
 
@@ -40,7 +41,7 @@ def invert(judge: Judge, seed: int) -> Proposals:
     space, random = judge.space, np.random.default_rng(seed)
     targets = [model.study.target for model in judge.models]
     names = [target.name for target in targets]
-    known = judge.predicted(space.known, [model.estimate(space.known) for model in judge.models])
+    known = judge.completed
     properties = Encoder.fit(known, names, [target.name for target in targets if target.classes])
     recipes = known[space.numbers].fillna(known[space.numbers].median()).to_numpy(np.float64)
     inputs, scale = properties.encode(known), np.where(np.ptp(recipes, 0), recipes.std(axis=0), 1)
@@ -72,7 +73,7 @@ def choose(judge: Judge, proposals: Proposals, most: int) -> Positions:
     chosen: list[int] = []
     while len(left) and len(chosen) < most:
         so_far = ratings["series"][chosen].value_counts()
-        crowding = _CROWDING * left["series"].map(so_far).fillna(0)
+        crowding = _MONOTONY * left["series"].map(so_far).fillna(0)
         if len(so_far) == 1 and len(chosen) == most - 1:
             # The last place goes to another series, if any qualifies.
             crowding *= 1e6

@@ -35,7 +35,7 @@ class Space:
         # Less of a part than nearly any known row has would be noise, not a recipe.
         self._traces = known[self.parts][known[self.parts] > 0].quantile(0.05, interpolation="lower")
         self._process = Encoder.fit(known, process, data.categories)
-        self._scales = [_typical_distance(block) for block in self._blocks(known)]
+        self._scales = [typical_distance(block) for block in self._blocks(known)]
 
     def place(self, rows: pd.DataFrame) -> Matrix:
         """Coordinates in which two known rows are typically 1 apart, in each of their halves."""
@@ -106,7 +106,7 @@ class Space:
         return [self.composition.amounts(rows), self._process.encode(rows)]
 
 
-def _typical_distance(rows: Matrix) -> float:
+def typical_distance(rows: Matrix) -> float:
     shuffled = np.random.default_rng(0).permutation(rows)
     return float(np.abs(rows - shuffled).sum(axis=1).mean()) or 1.0
 
