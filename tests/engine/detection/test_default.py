@@ -44,3 +44,8 @@ def test_the_failed_sensors_of_a_real_line_are_named(shared):
     named = set(judgement.findings["column"].items())
     assert np.mean([(f.row - 1, f.column) in named for f in faults.itertuples()]) >= 0.95
     assert judgement.scores["flagged"].mean() <= 0.04
+
+
+def test_values_beside_many_repeats_are_left_alone():
+    flagged = judged({"x": [5.0] * 40 + [4.8, 4.9, 5.1, 5.2, 90]}).scores["flagged"]
+    assert np.flatnonzero(flagged).tolist() == [44]

@@ -73,7 +73,8 @@ def stuck_values(column: Values) -> Values:
     found, counts = np.unique(column[~np.isnan(column)], return_counts=True)
     if len(found) < _FEWEST_DISTINCT:
         return found[:0]
-    return found[(counts >= 4 * np.sort(counts)[-3]) & (counts <= _LARGEST * counts.sum())]
+    stuck = (counts >= 4 * np.sort(counts)[-3]) & (counts <= _LARGEST * counts.sum())
+    return np.extract(stuck, found)
 
 
 def in_another_unit(values: Matrix, expected: Matrix) -> NDArray[np.bool_]:

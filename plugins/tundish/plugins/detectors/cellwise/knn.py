@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from tundish.contracts.detector import Matrix, Scores, State
-from tundish.plugins.detectors.cellwise.scales import straight_tail_end
+from tundish.plugins.detectors.cellwise.scales import quantiles, straight_tail_end
 from tundish.plugins.detectors.limited import Limited
 from tundish.plugins.numerics.neighbours import nearest
 
@@ -41,7 +41,10 @@ class Knn(Limited):
         return scores
 
     def quiet_limit(self, state: State, held_out: Scores) -> float:
-        return max(straight_tail_end(held_out, 3.5), _LEAST_LIMIT)
+        # Where most rows are repeats, only the others say what distance is usual.
+        apart = held_out[held_out > 0]
+        usual = quantiles(apart, 0.5)[0] if 2 < len(apart) < len(held_out) / 2 else 0
+        return max(straight_tail_end(held_out, 3.5), 2 * usual, _LEAST_LIMIT)
 
 
 def _tamed(rows: Matrix) -> Matrix:

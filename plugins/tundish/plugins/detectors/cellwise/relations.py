@@ -101,7 +101,7 @@ def _regress(
         weighted = design.T * weights
         ridge = 1e-9 * np.eye(design.shape[1])
         solution = np.linalg.solve(weighted @ design + ridge, weighted @ wanted)
-        if turn % 3 == 1:
+        if turn > 0:
             _settle_sparse(design, wanted, solution)
         errors = np.abs(wanted - design @ solution)
         doubts = np.sqrt(gaps @ solution[:-1] ** 2)
