@@ -19,7 +19,6 @@ from tundish.detection.fitting import fit_model
 from tundish.detection.spec import Detection
 from tundish.plugins.detectors.spheres.columns import standardised
 from tundish.plugins.detectors.spheres.svdd import Svdd
-from tundish.plugins.numerics.components import leading, project
 from tundish.plugins.numerics.density_peaks import CUTOFF, density_peaks
 
 VARIANTS = {
@@ -73,21 +72,23 @@ def measure_tennessee_eastman(scratch):
         )
 
 
+def clustering(rows, choice="dpc_svdd"):
+    return fitted(rows, choice).groups[""].trained["dpc_svdd"].state["labels"]
+
+
 def measure_clustering(scratch):
     for name in processes.SHAPES:
         points, truth = processes.shape(SHARED, name)
-        points, clusters = project(leading(points, 0.85), points), truth.max() + 1
-        index = adjusted_rand_score(truth, density_peaks(points, clusters).labels)
+        clusters = int(truth.max()) + 1
+        told = clustering(points, {"dpc_svdd": {"clusters": clusters}})
+        index = adjusted_rand_score(truth, told)
         yield Figure(
             f"Density peaks on {name}: adjusted Rand index given {clusters}; clusters found alone",
-            f"{index:.3f}; {len(density_peaks(points).centres)}",
+            f"{index:.3f}; {clustering(points).max() + 1}",
             target="≥ 0.95; right on 3 of the 4",
         )
     for modes in (1, 2, 3):
-        models = (fitted(processes.mixture(seed, modes), "dpc_svdd") for seed in range(100))
-        found = [
-            len(model.groups[""].trained["dpc_svdd"].state["descriptions"]) for model in models
-        ]
+        found = [clustering(processes.mixture(seed, modes)).max() + 1 for seed in range(100)]
         right = f"{found.count(modes)}%"
         yield Figure(f"Modes counted right, 100 simulated mixtures of {modes}", right, "", "≥ 90%")
 

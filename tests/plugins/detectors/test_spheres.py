@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
-from tests.benchmarks.processes import FAULT_STARTS, mixture, plant_run, two_modes
+from tests.benchmarks.processes import FAULT_STARTS, SHAPES, mixture, plant_run, shape, two_modes
 from tundish import TundishError
 from tundish.detection.fitting import fit_model
 from tundish.detection.spec import Detection
@@ -56,6 +56,20 @@ def test_faults_between_two_modes_are_found():
 def test_the_number_of_modes_is_found(modes):
     states = [state(fitted(mixture(seed, modes), "dpc_svdd")) for seed in range(10)]
     assert sum(len(each["descriptions"]) == modes for each in states) >= 9
+
+
+def test_the_steps_of_a_coarse_gauge_are_not_modes():
+    rows = cloud(600, 2).round() / 2
+    assert len(state(fitted(rows, "dpc_svdd"))["descriptions"]) == 1
+    rows[::3] += 6
+    assert len(state(fitted(rows, "dpc_svdd"))["descriptions"]) == 2
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_whole_detector_finds_the_usual_shapes(shared, name):
+    points, truth = shape(shared, name)
+    labels = state(fitted(points, {"dpc_svdd": {"clusters": int(truth.max()) + 1}}))["labels"]
+    assert adjusted_rand_score(truth, labels) >= 0.95
 
 
 def test_the_number_of_modes_can_be_set_but_not_beyond_the_rows():

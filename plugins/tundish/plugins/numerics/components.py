@@ -37,9 +37,9 @@ def whitening(rows: Matrix) -> Projection:
     A ridge keeps collinear columns finite. It grows when there are few rows for each column,
     as the smallest variances are then mostly luck. Rows may have blanks.
     """
-    whole = ~np.isnan(rows).any(axis=1)
-    if not whole.all() and whole.sum() > max(len(rows) / 2, 5 * rows.shape[1]):
-        rows = rows[whole]
+    if (blanks := np.isnan(rows)).any():
+        whole = rows[~blanks.any(axis=1)]
+        rows = whole if len(whole) > max(len(rows) / 2, 5 * rows.shape[1]) else rows
     mean, axes, variances = _decompose(rows)
     # Covariances from different rows can disagree, which shows as a variance below 0.
     ridge = _LEAST_RIDGE + min(rows.shape[1] / len(rows), 1) ** 4 - min(variances[-1], 0)
@@ -51,12 +51,12 @@ def fill(whitened: Projection, rows: Matrix) -> Matrix:
 
     Conjugate gradients solve all rows at once, exactly unless a row has very many blanks.
     """
-    gapped = np.flatnonzero(np.isnan(rows).any(axis=1))
-    if not len(gapped):
+    if not (blanks := np.isnan(rows)).any():
         return rows
+    gapped = np.flatnonzero(blanks.any(axis=1))
     filled, precision = rows.copy(), whitened["axes"] @ whitened["axes"].T
     for some in np.array_split(gapped, len(gapped) // _ROWS_AT_ONCE + 1):
-        blank, offsets = np.isnan(rows[some]), np.nan_to_num(rows[some] - whitened["mean"])
+        blank, offsets = blanks[some], np.nan_to_num(rows[some] - whitened["mean"])
         direction = residual = -(offsets @ precision) * blank
         size = _dots(residual, residual)
         for _ in range(min(blank.sum(axis=1).max(), _MOST_STEPS)):

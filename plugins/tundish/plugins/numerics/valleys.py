@@ -23,9 +23,10 @@ _FEWEST_ROWS = 10
 _STRAY_ROWS = 5
 _NO_CONTACT = 1e-100
 _ENTWINED = 0.3
-_CLEARANCE_WEIGHT = 4.0
+_CLEAR, _CLEARANCE_WEIGHT = 0.55, 4.0
 _RIDGE_HEIGHT, _RIDGE_LENGTH, _RIDGE_DENSITY = 0.7, 5.0, 3.0
 _EDGES = np.linspace(-0.5, 1.5, 33)
+_NARROWEST = 1.0
 _WINDOWS = (2, 3, 4, 6, 8, 12)
 
 
@@ -125,11 +126,13 @@ def _deepest_dip(low: Vector, high: Vector) -> float:
     totals = np.searchsorted(np.sort(np.concatenate([low, high])), _EDGES)
     first, last = np.sort(low)[len(low) * 4 // 5], np.sort(high)[len(high) // 5]
     deepest = 0.0
-    for width in _WINDOWS:
+    # Chance leaves narrow gaps anywhere, but a valley is at least as wide as a mode's spread.
+    narrowest = _NARROWEST * min(low.std(), high.std()) / (_EDGES[1] - _EDGES[0])
+    for width in (width for width in _WINDOWS if width >= narrowest):
         roots = np.sqrt(totals[width:] - totals[:-width] + 3 / 8)
         left, right = np.maximum.accumulate(roots), np.maximum.accumulate(roots[::-1])[::-1]
         middles = (_EDGES[width:] + _EDGES[:-width]) / 2
         dips = (np.minimum(left, right) - roots)[(middles > first) & (middles < last)]
         deepest = dips.max(initial=deepest)
     # The halves of one mode stand close, so a dip between such groups needs more evidence.
-    return float(np.sqrt(2) * deepest + _CLEARANCE_WEIGHT * min(last - first - 0.55, 0.0))
+    return float(np.sqrt(2) * deepest + _CLEARANCE_WEIGHT * min(last - first - _CLEAR, 0.0))

@@ -25,6 +25,7 @@ class Section:
     """One detector's spheres."""
 
     title: str
+    rows: int
     distances: list[Chart]
     pictures: list[Chart]
 
@@ -57,7 +58,9 @@ def sections(result: MonitorResult) -> Iterator[Section]:
             pictures = [_boundaries(detector, evidence, best, alarms)]
             if "graph" in evidence.state:
                 pictures.append(_decision_graph(evidence.state["graph"]))
-            yield Section(evidence.title, list(_distances(evidence, distances, best)), pictures)
+            yield Section(
+                evidence.title, len(best), list(_distances(evidence, distances, best)), pictures
+            )
 
 
 def _distances(evidence: Evidence, distances: Matrix, best: NDArray[np.intp]) -> Iterator[Chart]:

@@ -16,7 +16,6 @@ from tundish.plugins.numerics import sphere as spheres
 from tundish.plugins.numerics.blas import one_blas_thread
 from tundish.plugins.numerics.gaussian import Vector, distance_quantile, spread_evenly
 from tundish.plugins.numerics.sphere import Sphere
-from tundish.wording import listing
 
 FEWEST_ROWS = 5
 _NU, _MOST_OUTSIDE = 0.1, 200
@@ -82,7 +81,8 @@ class SphereDetector(TableDetector):
 
     def explain(self, state: State, rows: Features, *, trained: bool) -> list[list[Reason]]:
         """By the sphere that each row is nearest to."""
-        descriptions, reasons = state["descriptions"], {}
+        descriptions = state["descriptions"]
+        reasons: dict[int, list[Reason]] = {}
         best = standings(descriptions, self.distances(state, rows)).argmin(axis=1)
         for label in np.unique(best):
             members = np.flatnonzero(best == label)
@@ -99,11 +99,8 @@ class SphereDetector(TableDetector):
         return float(state["descriptions"][0]["limit"])
 
     def summary(self, state: State) -> str:
-        sizes = [each["rows"] for each in state["descriptions"]]
-        shape = f"{len(sizes)} modes, of {listing(sizes)} rows"
-        if len(sizes) == 1:
-            shape = f"one sphere with R² = {state['descriptions'][0]['squared_radius']:.4g}"
-        return f"{shape}, for {100 * self.false_alarms:g}% false alarms."
+        radius = state["descriptions"][0]["squared_radius"]
+        return f"R² is {radius:.4g}, with a limit for {100 * self.false_alarms:g}% false alarms."
 
     def describe(self, rows: Features, sound: Mask, taught: Mask) -> tuple[State, Scores]:
         """Fit a sphere to the `taught` rows and a limit to the `sound` ones, which include them.
@@ -112,7 +109,8 @@ class SphereDetector(TableDetector):
         """
         if np.count_nonzero(taught) < FEWEST_ROWS:
             raise TundishError(f"it needs at least {FEWEST_ROWS} rows for each sphere.")
-        space, points = self.learn_space(rows[taught])
+        own_rows = rows if taught.all() else rows[taught]
+        space, points = self.learn_space(own_rows)
         sigma = self.sigma or distance_quantile(points, _NEAR_PAIRS)
         nu = self.nu or min(_NU, _MOST_OUTSIDE / len(points))
         sphere, own = spheres.enclose(points, nu * len(points), sigma, _remoteness(points))
@@ -121,7 +119,7 @@ class SphereDetector(TableDetector):
         if len(points) > max(_SETTLED_ROWS, 100 * points.shape[1]):
             depth[taught] = _refit_shell(sphere, points, own, nu)
         else:
-            depth[taught] = self._refit_folds(rows[taught], nu, sigma)
+            depth[taught] = self._refit_folds(own_rows, nu, sigma)
         # Repeated rows can tie with the limit, and rounding must not lift them over it.
         edge = control_limit(depth[sound], self.false_alarms) + spheres.precision(sphere)
         distances = spheres.squared_distances(sphere, depth)

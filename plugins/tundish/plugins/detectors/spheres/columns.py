@@ -7,9 +7,10 @@ import numpy as np
 
 from tundish.contracts.detector import Features, Matrix
 from tundish.contracts.format import Mask
-from tundish.plugins.numerics.gaussian import Vector
+from tundish.plugins.numerics.gaussian import Vector, spread_evenly
 
 _FARTHEST = 1e12
+_SAMPLE = 2000
 
 
 class Scale(TypedDict):
@@ -20,11 +21,14 @@ class Scale(TypedDict):
 
 
 def learn_scale(numbers: Matrix, sound: Mask) -> Scale:
-    empty = np.isnan(numbers[sound]).all(axis=0)
-    some = np.where(empty, 0, numbers[sound])
-    known = ~np.isnan(some)
-    centre = some.mean(axis=0, where=known)
-    spread = (some - centre).std(axis=0, where=known)
+    taught = np.flatnonzero(sound)
+    # Each sphere standardises again, so a sample will do unless it may have missed a column.
+    some = numbers[taught[spread_evenly(len(taught), _SAMPLE)]]
+    if np.isnan(some).any():
+        some = numbers[taught]
+    empty = np.asarray(np.isnan(some).all(axis=0))
+    some = np.where(empty, 0, some)
+    centre, spread = np.nanmean(some, axis=0), np.nanstd(some, axis=0)
     nominal = np.where(centre == 0, 1, np.abs(centre)) / 1000
     return Scale(
         centre=centre, spread=np.where(spread > 1e-9 * nominal, spread, nominal), empty=empty

@@ -14,10 +14,11 @@ from tundish.plugins.detectors.spheres.limits import wild_rows
 from tundish.plugins.detectors.spheres.svdd import Svdd
 from tundish.plugins.numerics.components import Projection, fill, leading, project, whitening
 from tundish.plugins.numerics.density_peaks import CUTOFF, Peaks, Positions, density_peaks
-from tundish.wording import count
+from tundish.wording import count, listing
 
 _GRAPHED_ROWS = 1000
 _AMPLE = 3
+_GAUGE_LEVELS, _GAUGE_REPEATS = 4, 5
 
 
 class DpcSvdd(Svdd):
@@ -38,7 +39,10 @@ class DpcSvdd(Svdd):
         description="The share of pairs of rows within the distance at which density is counted.",
     )
     variance: float = Field(
-        default=0.85, gt=0, le=1, description="The share of variance in the kept components."
+        default=0.85,
+        gt=0,
+        le=1,
+        description="The share of variance in the kept components, of which there are at least 2.",
     )
     components: Literal["all", "kept"] = Field(
         default="all", description="What each sphere is fitted on. `kept` is the paper's form."
@@ -47,8 +51,8 @@ class DpcSvdd(Svdd):
     def learn(self, rows: Features, sound: Mask) -> State:
         whole = whitening(rows.numbers[sound])
         filled = fill(whole, rows.numbers[sound])
-        kept = {"whitening": whole, "reduction": leading(filled, self.variance)}
-        points, peaks = self._cluster(project(kept["reduction"], filled))
+        kept = {"whitening": whole, "reduction": leading(filled, self.variance, at_least=2)}
+        points, peaks = self._cluster(project(kept["reduction"], _unrounded(filled)))
         while True:
             labels, noise = np.full(len(rows), -1), np.zeros(len(rows), dtype=bool)
             labels[sound], noise[sound] = peaks.labels, peaks.noise
@@ -72,6 +76,11 @@ class DpcSvdd(Svdd):
 
     def score(self, state: State, rows: Features) -> Scores:
         return np.asarray(standings(state["descriptions"], self.distances(state, rows)).min(axis=1))
+
+    def summary(self, state: State) -> str:
+        sizes = [each["rows"] for each in state["descriptions"]]
+        found = f"{count(len(sizes), 'cluster')}, of {listing(sizes, most=len(sizes))} rows"
+        return f"{found}, with limits for {100 * self.false_alarms:g}% false alarms."
 
     def limit(self, state: State, held_out: Scores) -> float:
         return 1.0
@@ -112,6 +121,18 @@ class DpcSvdd(Svdd):
                 f" {FEWEST_ROWS} rows each. Ask for fewer, or leave the number to it."
             )
         return points, peaks
+
+
+def _unrounded(rows: Matrix) -> Matrix:
+    """Spread the readings of a coarse gauge over its steps, or each would be a peak of its own."""
+    steps = np.zeros(rows.shape[1])
+    for column, values in enumerate(rows.T):
+        levels, repeats = np.unique(values, return_counts=True)
+        # An estimated blank stands alone, and a setting has fewer levels than a gauge.
+        levels = levels[repeats > 1]
+        if len(levels) >= _GAUGE_LEVELS and np.median(np.repeat(repeats, repeats)) > _GAUGE_REPEATS:
+            steps[column] = np.quantile(np.diff(levels), 0.25, method="lower")
+    return rows + steps * np.random.default_rng(0).uniform(-0.5, 0.5, rows.shape)
 
 
 def _vague(shares: Matrix, labels: Positions, columns: int) -> int:

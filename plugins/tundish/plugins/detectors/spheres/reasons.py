@@ -18,13 +18,15 @@ def odd_cells(whitening: Projection, scale: Scale, rows: Features) -> list[list[
     """
     numbers, axes = standardised(scale, rows).numbers, whitening["axes"]
     everyone, blamed = np.arange(len(rows)), np.full((len(rows), _ROUNDS), -1)
+    spreads = np.linalg.norm(np.linalg.inv(axes), axis=0)
     for turn in range(_ROUNDS):
         whitened = project(whitening, fill(whitening, numbers))
         surprise = np.abs(whitened @ axes.T) / np.linalg.norm(axes, axis=1)
-        surprise[np.isnan(numbers)] = 0
+        # Columns that move far together vouch for each other, so the move itself counts too.
+        moved = np.nan_to_num(np.abs(numbers - whitening["mean"])) / spreads
+        surprise = np.where(np.isnan(numbers), 0, np.maximum(surprise, moved))
         worst = surprise.max(axis=1)
         # Tightly bound columns are equally surprising, so the one that moved most is taken.
-        moved = np.nan_to_num(np.abs(numbers - whitening["mean"]))
         chosen = np.where(surprise >= _AS_GOOD * worst[:, None], moved, -1).argmax(axis=1)
         odd = everyone[worst > (_LATER_SURPRISE if turn else _FIRST_SURPRISE)]
         blamed[odd, turn], numbers[odd, chosen[odd]] = chosen[odd], np.nan

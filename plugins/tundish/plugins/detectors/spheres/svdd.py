@@ -6,6 +6,9 @@ from tundish.contracts.detector import Features, Matrix, State
 from tundish.contracts.format import Mask
 from tundish.plugins.detectors.spheres.base import SphereDetector, two_columns
 from tundish.plugins.numerics.components import fill, leading, project, whitening
+from tundish.plugins.numerics.gaussian import spread_evenly
+
+_VIEWED_ROWS = 2000
 
 
 class Svdd(SphereDetector):
@@ -18,7 +21,8 @@ class Svdd(SphereDetector):
 
     def learn(self, rows: Features, sound: Mask) -> State:
         description, held_out = self.describe(rows, sound, sound)
-        view = leading(fill(description["space"]["whitening"], rows.numbers[sound]), at_least=2)
+        some = rows.numbers[np.flatnonzero(sound)[spread_evenly(sound.sum(), _VIEWED_ROWS)]]
+        view = leading(fill(description["space"]["whitening"], some), at_least=2)
         state = {"descriptions": [description], "held_out": held_out, "view": view}
         return self.add_picture(state, rows, np.where(sound, 0, -1))
 
@@ -28,7 +32,7 @@ class Svdd(SphereDetector):
 
     def place(self, space: State, rows: Features) -> Matrix:
         filled = fill(space["whitening"], rows.numbers)
-        return project(space.get("reduction", space["whitening"]), filled)
+        return project(space["reduction" if "reduction" in space else "whitening"], filled)
 
     def flatten(self, state: State, space: State, rows: Features) -> Matrix:
         return two_columns(project(state["view"], fill(space["whitening"], rows.numbers)))
