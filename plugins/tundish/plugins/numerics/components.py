@@ -43,7 +43,10 @@ def whitening(rows: Matrix) -> Projection:
     mean, axes, variances = _decompose(rows)
     # Covariances from different rows can disagree, which shows as a variance below 0.
     ridge = _LEAST_RIDGE + min(rows.shape[1] / len(rows), 1) ** 4 - min(variances[-1], 0)
-    return Projection(mean=mean, axes=axes / np.sqrt(variances.clip(min=0) + ridge))
+    logs = np.log(variances.clip(min=0) + ridge)
+    # Chance alone spreads the variances by about columns / rows, and that much is taken back.
+    chance = min((rows.shape[1] - 1) / len(rows) / (logs.var() + 1e-12), 1)
+    return Projection(mean=mean, axes=axes / np.exp((1 - chance) * logs / 2))
 
 
 def fill(whitened: Projection, rows: Matrix) -> Matrix:
