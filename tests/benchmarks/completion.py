@@ -37,7 +37,7 @@ def al_yield():
 
 
 def al_wrought():
-    table = pd.read_excel(AL_WROUGHT, engine="calamine")
+    table = pd.read_excel(AL_WROUGHT, engine="openpyxl")
     return table, list(table.loc[:, "Si":"Al (min.)"]), list(table.loc[:, "S/A Temp":"Designation"])
 
 
@@ -75,53 +75,51 @@ def measure_prediction(scratch):
 
 def measure_classes(scratch):
     table = pd.read_csv(LENSES, sep=";")
+    inputs, truth = table.drop(columns="quality"), table["quality"]
     held = folds(np.arange(len(table)), 0)[0]
-    gappy = table.assign(quality=table["quality"].mask(held))
-    done = tundish.complete(gappy, target="quality", repeats=0).table
-    filled = done["quality_filled"] == 1
-    peer = RandomForestClassifier(random_state=0).fit(
-        table[~held].iloc[:, :-1], table["quality"][~held]
-    )
+    done = tundish.complete(inputs.assign(quality=truth.mask(held)), target="quality", repeats=0)
+    filled = done.table[done.table["quality_filled"] == 1]
+    right = np.mean(filled["quality"] == truth[filled.index])
+    peer = RandomForestClassifier(random_state=0).fit(inputs[~held], truth[~held])
     yield Figure(
         "`complete`, lenses with a fifth of `quality` hidden",
-        f"fills {filled.sum() / held.sum():.0%}, {(done['quality'] == table['quality'])[filled].mean():.1%}"
-        f" of them right (it expects {done['quality_probability'].mean():.1%})",
-        f"scikit-learn forest fills all, {peer.score(table[held].iloc[:, :-1], table['quality'][held]):.1%} right",
+        f"fills {len(filled) / held.sum():.0%}, {right:.1%} of them right"
+        f" (it expects {filled['quality_probability'].mean():.1%})",
+        f"scikit-learn forest fills all, {peer.score(inputs[held], truth[held]):.1%} right",
     )
 
 
-def measure_design(scratch, seed=0):
+def judged_designs(seed, method):
+    """Design from one half of al_wrought, and let gradient boosting on the other half judge."""
     table, parts, settings = al_wrought()
     ours = np.random.default_rng(seed).random(len(table)) < 0.5
-    plain = pd.get_dummies(table[[*parts, *settings]])
-    judges = {}
+    plain, judges = pd.get_dummies(table[[*parts, *settings]]), {}
     for name in ("YTS", "UTS", "EL"):
         rows = ~ours & table[name].notna()
-        judge = GradientBoostingRegressor(
+        judges[name] = GradientBoostingRegressor(
             n_estimators=300, max_depth=4, subsample=0.7, random_state=0
-        )
-        judges[name] = judge.fit(plain[rows], table[name][rows])
+        ).fit(plain[rows], table[name][rows])
+    for want in WANTS:
+        found = tundish.design(table[ours], want=want, method=method).table
+        rows = pd.get_dummies(found[[*parts, *settings]])
+        rows = rows.reindex(columns=plain.columns, fill_value=0)
+        judged = pd.DataFrame({name: judge.predict(rows) for name, judge in judges.items()})
+        gaps = cdist(found[parts], table[parts], "cityblock").min(axis=1)
+        yield pd.DataFrame({"seed": seed, "met": judged.eval(want), "new": gaps >= 0.2})
 
+
+def measure_design(scratch):
     def outcome(method):
-        met, gaps, series = [], [], []
-        for want in WANTS:
-            found = tundish.design(table[ours], want=want, method=method).table
-            rows = pd.get_dummies(found[[*parts, *settings]]).reindex(
-                columns=plain.columns, fill_value=0
-            )
-            met.extend(
-                pd.DataFrame({n: judge.predict(rows) for n, judge in judges.items()}).eval(want)
-            )
-            gaps.extend(cdist(found[parts], table[parts], "cityblock").min(axis=1))
-            series.append(found["main_parts"].nunique())
+        lines = pd.concat(one for seed in range(3) for one in judged_designs(seed, method))
+        each = ", ".join(f"{share:.0%}" for share in lines.groupby("seed")["met"].mean())
         return (
-            f"{np.mean(met):.0%} of {len(met)} meet it; {np.mean(np.array(gaps) >= 0.2):.0%} are new;"
-            f" {np.mean(series):.1f} series a target"
+            f"{lines['met'].mean():.0%} of {len(lines)} meet it ({each} by split),"
+            f" {lines['new'].mean():.0%} are new"
         )
 
     yield Figure(
-        "`design` from half of al_wrought, ten targets, judged by gradient boosting on the other half"
-        " (new: 0.2 wt% in all from every known row)",
+        "`design` from half of al_wrought, ten targets, three splits, judged by gradient boosting"
+        " on the other half (new: at least 0.2 wt% in all from every known row)",
         outcome("search"),
         f"inverse network: {outcome('inverse')}",
         "80% meet it, most are new",

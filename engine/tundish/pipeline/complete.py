@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from tundish.contracts.completer import Completer
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
 from tundish.pipeline.learning import trials
 from tundish.pipeline.learning.confidence import Confidence
 from tundish.pipeline.learning.dataset import Dataset
-from tundish.pipeline.learning.model import train
+from tundish.pipeline.learning.model import Model, train
 from tundish.pipeline.learning.publishing import publish
 from tundish.pipeline.learning.reconciling import load_together
 from tundish.pipeline.learning.sheet import Sheet
 from tundish.pipeline.learning.study import lay_out
-from tundish.pipeline.learning.target import Kind, Target, find_targets
+from tundish.pipeline.learning.target import Kind, find_targets
 from tundish.pipeline.learning.transfer import check_transfer
 from tundish.registry import Choice
 from tundish.results.complete import CompleteResult, Filling
@@ -56,44 +56,43 @@ def complete(
     sources = [*(data if isinstance(data, list | tuple) else [data]), *more]
     dataset = Dataset(load_together(sources, rules, sheet, encoding, ignore))
     targets = find_targets(dataset, target, kind)
-    gaps = {one: dataset.blank(one.name) for one in targets}
+    gappy = [one for one in targets if dataset.blank(one.name).any()]
     full = [
-        f'"{one.label}" has no blank cell, so there is nothing to fill.'
+        f'"{one.label}" has nothing to fill: no cell is blank.'
         for one in targets
-        if not gaps[one].any()
+        if one not in gappy
     ]
-    if len(full) == len(targets):
+    if not gappy:
         raise TundishError(f"{dataset.name}: {' '.join(full)} For new rows, use `tundish predict`.")
 
-    output = Sheet(dataset)
-    fillings = {
-        one.label: _fill(dataset, one, blank, completers, confidence, repeats, seed, output)
-        for one, blank in gaps.items()
-        if blank.any()
-    }
+    output, fillings = Sheet(dataset), {}
+    for one in gappy:
+        blank = dataset.blank(one.name)
+        asked = dataset.frame[blank]
+        model = train(lay_out(dataset, one, dataset.inputs, asked, seed), completers, seed)
+        answers, left = _sure_answers(model, confidence, asked, dataset.rejected[blank])
+        output.enter(one, answers, blank, {"filled": dataset.frame.index.isin(answers.index)})
+        transfer = None
+        if repeats > 0 and len(answers):
+            transfer = check_transfer(
+                model, confidence, repeats=repeats, targets=len(gappy), seed=seed
+            )
+        fillings[one.label] = Filling(model.validation, len(answers), left, transfer)
+
     result = CompleteResult(dataset.name, output.typed(), fillings, [*full, *dataset.notes])
     if out is None:
         return result
-    return replace(
-        result, files=publish("complete", result, output.for_file(out), out, dataset.tables)
-    )
+    files = publish("complete", result, output.for_file(out), out, dataset.tables)
+    return replace(result, files=files)
 
 
-def _fill(
-    data: Dataset,
-    target: Target,
-    blank: Mask,
-    completers: Sequence[Completer],
-    confidence: Confidence,
-    repeats: int,
-    seed: int,
-    output: Sheet,
-) -> Filling:
-    asked = data.frame[blank]
-    model = train(lay_out(data, target, data.inputs, asked, seed), completers, seed)
+def _sure_answers(
+    model: Model, confidence: Confidence, asked: pd.DataFrame, rejected: Mask
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The answers worth writing, and a count of the others by reason."""
     estimate = model.estimate(asked)
     obstacles = {
-        "in rejected rows": data.rejected[blank],
+        "in rejected rows": rejected,
         "far outside the measured rows": model.is_outside(asked),
         "too uncertain": ~confidence.accepts(model, estimate),
     }
@@ -101,9 +100,4 @@ def _fill(
     for reason, rows in obstacles.items():
         left[reason] = int(np.sum(sure & rows))
         sure &= ~rows
-    filled = np.isin(data.frame.index, asked.index[sure])
-    answers = model.answers(estimate).set_axis(asked.index)[sure]
-    output.enter(target, answers, blank, {"filled": filled})
-    tested = repeats > 0 and sure.any()
-    comparisons = check_transfer(model, confidence, repeats, seed) if tested else []
-    return Filling(model.validation, int(sure.sum()), left, comparisons, repeats)
+    return model.answers(estimate).set_axis(asked.index)[sure], left

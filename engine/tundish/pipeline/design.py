@@ -83,6 +83,7 @@ def design(
         name=dataset.name,
         want=want,
         limits=limits,
+        method=method,
         reachable=reachable,
         table=tabulate(found, reachable=reachable),
         candidates=found,

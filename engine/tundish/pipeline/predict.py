@@ -48,7 +48,8 @@ def predict(
     members = load_together([train, data], rules, sheet, encoding, ignore)
     known, new = (Dataset([member]) for member in members)
     targets = find_targets(known, target, kind)
-    new.require_readable([*known.inputs, *(one.name for one in targets)])
+    used = [*known.inputs, *(one.name for one in targets)]
+    new.require_readable(name for name in used if name not in known.categories)
     asked = _in_terms_of(known, new)
 
     output = Sheet(new)

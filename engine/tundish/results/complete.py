@@ -32,6 +32,29 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Transfer:
+    """The test of whether filled rows help other models."""
+
+    comparisons: list[Comparison]
+    rows: int
+    """The measured rows that took part."""
+    repeats: int
+
+    @property
+    def verdict(self) -> str:
+        """Whether filling helped other models, in one sentence."""
+        said, unmoved = [], dict.fromkeys(one.model for one in self.comparisons)
+        for effect in ("helped", "hurt"):
+            if models := dict.fromkeys(c.model for c in self.comparisons if c.effect == effect):
+                said.append(f"{effect} {listing(models)}")
+                unmoved = {model: None for model in unmoved if model not in models}
+        rest = f"made no clear change to {listing(unmoved, 'or')}"
+        if not said:
+            return f"Filling did not help: it {rest}."
+        return f"Filling {' but '.join(said)}" + (f", and {rest}." if unmoved else ".")
+
+
+@dataclass(frozen=True)
 class Filling:
     """What became of one target's blank cells."""
 
@@ -39,8 +62,7 @@ class Filling:
     filled: int
     left: dict[str, int]
     """The cells that stay blank, counted by reason."""
-    comparisons: list[Comparison]
-    repeats: int
+    transfer: Transfer | None
 
     @property
     def blank(self) -> int:
@@ -54,17 +76,7 @@ class Filling:
 
     @property
     def verdict(self) -> str:
-        """Whether filling helped other models, in one sentence."""
-        if not self.comparisons:
-            return "Whether filling helps was not tested."
-        said = []
-        for effect in ("helped", "hurt"):
-            if models := dict.fromkeys(c.model for c in self.comparisons if c.effect == effect):
-                said.append(f"{effect} {listing(models)}")
-        if said:
-            return f"Filling {' but '.join(said)} on measured rows."
-        models = dict.fromkeys(comparison.model for comparison in self.comparisons)
-        return f"Filling did not help: it made no clear change to {listing(models, 'or')}."
+        return self.transfer.verdict if self.transfer else "Whether filling helps was not tested."
 
 
 @dataclass(frozen=True)

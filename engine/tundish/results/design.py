@@ -42,6 +42,7 @@ class DesignResult:
     name: str
     want: str
     limits: list[str]
+    method: str
     reachable: bool
     """If not, the candidates are those that come closest."""
     table: pd.DataFrame
@@ -55,6 +56,10 @@ class DesignResult:
         found = count(len(self.candidates), "candidate")
         if self.reachable:
             return f"Found {found} for {self.want}."
+        if self.method == "inverse":
+            return (
+                f"The target {self.want} is unreachable by the inverse network. Closest: {found}."
+            )
         within = "this data and these limits" if self.limits else "this data"
         return f"The target {self.want} is unreachable within {within}. Closest: {found}."
 

@@ -34,7 +34,7 @@ class Validation:
 
     @property
     def measure(self) -> str:
-        return "wrong classes" if self.classes else "mean error"
+        return "error rate" if self.classes else "mean error"
 
     def amount(self, error: float) -> str:
         """An error as it reads best: `34.1 MPa`, or `5.2%` of the classes."""
@@ -47,7 +47,7 @@ class Validation:
         against = f" ({', '.join(others)})" if others else ""
         lines = [
             f"{self.winner} {contest} {self.amount(self.error)}{against}.",
-            f"It learned from {self.rows:,} rows of {listing(self.inputs, most=40)}.",
+            f"It learned from {self.rows:,} rows of {listing(self.inputs, most=8)}.",
         ]
         if self.error > 0.9 * self.blind_error:
             lines.append(f"That is hardly better than a guess ({self.amount(self.blind_error)}).")

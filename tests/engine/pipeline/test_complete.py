@@ -5,7 +5,7 @@ import pytest
 import tundish
 from tests.simulated_alloys import PARTS, simulate, true_corrosion
 from tundish.contracts.completer import Estimate
-from tundish.results.complete import Comparison, Filling
+from tundish.results.complete import Comparison, Transfer
 
 TRUTH = simulate(160)
 
@@ -139,17 +139,23 @@ def test_bad_fills_are_said_to_hurt(install, gappy):
 
     install(Absurd)
     filling = complete(gappy, completer="absurd", max_width=1000, repeats=1).targets["YTS"]
-    assert [(one.model, one.folds) for one in filling.comparisons] == [
+    assert [(one.model, one.folds) for one in filling.transfer.comparisons] == [
         (model, folds) for folds in (5, 10) for model in ("network", "forest", "knn")
     ]
-    assert filling.verdict == "Filling hurt network, forest and knn on measured rows."
+    assert filling.verdict == "Filling hurt network, forest and knn."
 
 
 @pytest.mark.parametrize(
     ("error", "said"), [(8, "helped knn"), (9.5, "did not help"), (12, "hurt knn")]
 )
 def test_only_a_change_beyond_the_noise_counts(error, said):
-    assert said in Filling(None, 1, {}, [Comparison("knn", 5, 10, error, noise=1)], 1).verdict
+    assert said in Transfer([Comparison("knn", 5, 10, error, noise=1)], 100, 1).verdict
+
+
+def test_a_word_among_codes_is_no_fault(gappy):
+    assert (
+        complete(with_text(gappy.assign(furnace=gappy.index % 3), "furnace")).targets["YTS"].filled
+    )
 
 
 def with_text(table, column):
@@ -159,7 +165,7 @@ def with_text(table, column):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda t: t[115:], '"YTS" is measured in only 5 usable rows'),
+        (lambda t: t[115:], '"YTS" is measured in 5 usable rows, which is too few'),
         (lambda t: t.rename(columns={"YTS": "YS"}), 'no column "YTS"'),
         (lambda t: t[:120], "nothing to fill"),
         (lambda t: t[["YTS", "EL"]].assign(EL=1), "nothing to learn"),

@@ -12,9 +12,9 @@ from tundish.contracts.completer import Estimate
 from tundish.contracts.detector import Matrix
 from tundish.contracts.format import Mask
 from tundish.pipeline.designing.condition import Condition
+from tundish.pipeline.designing.outcomes import DRAWS, Outcomes
 from tundish.pipeline.designing.precedent import Precedent
 from tundish.pipeline.designing.space import Space
-from tundish.pipeline.designing.outcomes import DRAWS, Outcomes
 from tundish.pipeline.learning.model import Model
 from tundish.pipeline.learning.support import closest
 

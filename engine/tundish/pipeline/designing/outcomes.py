@@ -29,7 +29,9 @@ class Outcomes:
         random = np.random.default_rng([seed, *model.study.target.name.encode()])
         study = model.study.sample(_MOST_ROWS, random)
         [self._panellist] = trials.create(_PANELLIST)
-        halves = (study.split(half)[0] for _ in range(_PANEL // 2) for half in study.deal(2, random))
+        halves = (
+            study.split(half)[0] for _ in range(_PANEL // 2) for half in study.deal(2, random)
+        )
         self._panel: list[State] = [
             trials.learn(self._panellist, half.examples(), seed + number)
             for number, half in enumerate(halves)
@@ -41,15 +43,21 @@ class Outcomes:
     def draw(self, rows: pd.DataFrame, estimate: Estimate) -> NDArray[np.generic]:
         """DRAWS values for each row, given the model's own estimate."""
         encoded, outputs = self.model.study.encoder.encode(rows), estimate.values.shape[1]
-        votes = [trials.estimate(self._panellist, one, encoded, outputs).values for one in self._panel]
-        opinions = (Estimate(vote, estimate.spread) for vote in votes + [estimate.values] * _MODELS_SEATS)
+        votes = [
+            trials.estimate(self._panellist, one, encoded, outputs).values for one in self._panel
+        ]
+        opinions = (
+            Estimate(vote, estimate.spread) for vote in votes + [estimate.values] * _MODELS_SEATS
+        )
         return np.hstack(list(map(self._quantiles, opinions, self._luck)))
 
     def _quantiles(self, estimate: Estimate, luck: Matrix) -> NDArray[np.generic]:
         calibration = self.model.calibration
         if isinstance(calibration, Probabilities):
             steps = calibration.of(estimate).cumsum(axis=1)[:, None, :-1]
-            return np.asarray(self.model.study.target.classes)[np.sum(luck[:, None] > steps, axis=2)]
+            return np.asarray(self.model.study.target.classes)[
+                np.sum(luck[:, None] > steps, axis=2)
+            ]
         # A logistic curve, scaled so that the interval holds 90% of it.
         offsets = np.log(luck / (1 - luck)) / np.log(0.95 / 0.05)
         return np.asarray(estimate.values + np.outer(calibration.margin(estimate), offsets))

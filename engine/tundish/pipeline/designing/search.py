@@ -79,7 +79,9 @@ def choose(judge: Judge, proposals: Proposals, most: int) -> Positions:
             crowding *= 1e6
         chosen.append((left["merit"] - crowding).idxmax())
         left = left[np.abs(places[left.index] - places[chosen[-1]]).sum(axis=1) >= 2 * NOVEL]
-    return np.array(ratings["merit"][chosen].sort_values(ascending=False).index, dtype=np.int64)
+    return np.array(
+        ratings["chance"][chosen].sort_values(ascending=False, kind="stable").index, dtype=np.int64
+    )
 
 
 def _fittest(ratings: pd.DataFrame, origins: pd.Index) -> Positions:

@@ -33,7 +33,9 @@ class Space:
             n for n in self.numbers[len(self.parts) :] if (known[n].dropna() % 1 == 0).all()
         ]
         # Less of a part than nearly any known row has would be noise, not a recipe.
-        self._traces = known[self.parts][known[self.parts] > 0].quantile(0.05, interpolation="lower")
+        self._traces = known[self.parts][known[self.parts] > 0].quantile(
+            0.05, interpolation="lower"
+        )
         self._process = Encoder.fit(known, process, data.categories)
         self._scales = [typical_distance(block) for block in self._blocks(known)]
 

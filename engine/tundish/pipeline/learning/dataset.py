@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -72,8 +73,9 @@ class Dataset:
         return shown(next(filter(None, (table.units.get(name) for table in self.tables)), ""))
 
     def require_readable(self, names: Iterable[str]) -> None:
-        """Without a ruleset to reject its row, text among numbers stops the run."""
-        for member, name in ((member, name) for name in names for member in self.members):
+        """Without a ruleset to reject its row, text among quantities stops the run."""
+        quantities = (name for name in names if name not in self.categories)
+        for name, member in product(quantities, self.members):
             if name not in member.own or member.table.ruleset is not None:
                 continue
             if len(rows := np.flatnonzero(member.table.unreadable(member.own[name]))):

@@ -11,6 +11,7 @@ import pandas as pd
 from tundish.errors import TundishError
 from tundish.pipeline.learning.composition import Composition, find_composition
 from tundish.pipeline.loading import Table, load
+from tundish.ruleset.loading import load_ruleset
 from tundish.table.headers import split_unit
 from tundish.table.roles import Role, column_roles, holds_numbers
 from tundish.table.spelling import folded
@@ -48,7 +49,9 @@ def load_together(
     """A column to ignore need be in only one of the tables."""
     if not sources:
         raise TundishError("Give at least one table.")
-    read = partial(load, rules=rules, sheet=sheet, encoding=encoding)
+    read = partial(
+        load, rules=None if rules is None else load_ruleset(rules), sheet=sheet, encoding=encoding
+    )
     ignore = [ignore] if isinstance(ignore, str) else list(ignore)
     tables, found = [], set()
     for source in sources:

@@ -66,8 +66,10 @@ class Study:
         )
 
     def sample(self, most: int, random: np.random.Generator) -> Self:
-        sizes = len(self.rows), len(self.unlabelled)
-        return self.take(*(np.sort(random.permutation(size)[:most]) for size in sizes))
+        """At most so many rows of each kind, in their own proportion as far as that allows."""
+        share, sizes = most / len(self.rows), (len(self.rows), len(self.unlabelled))
+        kept = (random.permutation(size)[: min(most, round(share * size))] for size in sizes)
+        return self.take(*map(np.sort, kept))
 
 
 def lay_out(

@@ -56,7 +56,7 @@ def _target(data: Dataset, name: str, label: str, kind: Kind | None) -> Target:
     place = f'{data.name}: "{label}"'
     if len(known) < FEWEST_ROWS:
         raise TundishError(
-            f"{place} is measured in only {count(len(known), 'usable row')}."
+            f"{place} is measured in {count(len(known), 'usable row')}, which is too few."
             f" Learning it takes at least {FEWEST_ROWS}."
         )
     levels = sorted(known.unique().tolist())
@@ -66,7 +66,7 @@ def _target(data: Dataset, name: str, label: str, kind: Kind | None) -> Target:
     if holds_numbers(known):
         coded = len(levels) <= min(_MOST_CODES, len(known) / 4) and not unit
         coded = coded and all(level == round(level) and abs(level) <= 20 for level in levels)
-        if kind == "number" or not (kind or coded):
+        if kind == "number" or not (kind or coded or name in data.categories):
             return Target(name, label, unit, ())
     else:
         words = known[pd.to_numeric(known.astype(str), errors="coerce").isna()]

@@ -13,20 +13,24 @@ from tundish.pipeline.learning.confidence import Confidence
 from tundish.pipeline.learning.model import Model
 from tundish.pipeline.learning.study import Study
 from tundish.progress import track
-from tundish.results.complete import Comparison
+from tundish.results.complete import Comparison, Transfer
 from tundish.threads import in_threads
 
-_JUDGES = ({"network": {}}, {"forest": {"trees": 16}}, {"knn": {}})
+_JUDGES = ({"network": {"steps": 200}}, {"forest": {"trees": 16}}, {"knn": {}})
 _FOLDS = (5, 10)
-_MOST_ROWS = 1200
+_ROWS_IN_ALL = 1500
+_FEWEST_ROWS, _MOST_ROWS = 400, 1200
 
 
 def check_transfer(
-    model: Model, confidence: Confidence, repeats: int, seed: int
-) -> list[Comparison]:
-    """Train each judge with and without filled rows, and score it on measured rows alone."""
+    model: Model, confidence: Confidence, *, repeats: int, targets: int, seed: int
+) -> Transfer:
+    """Train each judge with and without filled rows, and score it on measured rows alone.
+
+    The `targets` of a run share a budget of rows, since each takes hundreds of fits.
+    """
     random = np.random.default_rng(seed)
-    study = model.study.sample(_MOST_ROWS, random)
+    study = model.study.sample(min(max(_ROWS_IN_ALL // targets, _FEWEST_ROWS), _MOST_ROWS), random)
     judges = trials.create(_JUDGES)
     jobs = [
         (folds, repeat, fold)
@@ -50,7 +54,7 @@ def check_transfer(
         comparisons += [
             _compare(judge.name, folds, own[:, :, at]) for at, judge in enumerate(judges)
         ]
-    return comparisons
+    return Transfer(comparisons, len(study.rows), repeats)
 
 
 def _summed_errors(
