@@ -187,3 +187,8 @@ def test_the_report_charts_each_cluster_and_escapes_names(tmp_path):
     ):
         assert part in page
     assert "<b>load" not in page
+
+
+def test_a_dead_sensor_is_named(model):
+    result = tundish.monitor(process(20).assign(load=np.nan), model)
+    assert "Blank, so not watched: load (20 rows)." in str(result)

@@ -179,3 +179,10 @@ def test_the_reason_names_the_cell_that_breaks_a_correlation(name):
     findings = fitted(past, name).judge(table([[0.2, 0.3, 1.9, 1.6]]), trained=False).findings
     assert findings.column.tolist() == ["x3"]
     assert float(findings.expected[0].removeprefix("about ")) == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_wild_cell_is_explained_by_the_mode_of_the_other_cells():
+    past = cloud(300)
+    past[::3] = 3 * past[::3] + 20
+    findings = fitted(past, "dpc_svdd").judge(table([[0.1, 0, 0, 900]]), trained=False).findings
+    assert findings.column.tolist() == ["x3"]

@@ -12,6 +12,7 @@ from tundish.contracts.outcome import CheckedBlock
 from tundish.detection.model import Model
 from tundish.results.monitor import Evidence, MonitorResult
 from tundish.results.summary import Summary
+from tundish.wording import count, listing
 
 LATEST_ROWS = 5000
 _MOST_PIECES = 50
@@ -25,6 +26,7 @@ class History:
         self._scores, self._findings = _Latest(limit), _Latest(limit)
         self._rows = _Latest(LATEST_ROWS)
         self._drivers: Counter[str] = Counter()
+        self._blanks: Counter[str] = Counter()
         self._alarms, self._bad_lines = 0, 0
         self._first_alarm: int | None = None
 
@@ -37,7 +39,8 @@ class History:
             self._drivers.update(checked.judgement.findings["column"].value_counts().to_dict())
         self._bad_lines += int(np.count_nonzero(checked.rejected & ~flagged))
         self._scores.add(checked.scores)
-        self._rows.add(checked.features[checked.judgement.scores["score"].notna()])
+        self._rows.add(scored := checked.features[checked.judgement.scores["score"].notna()])
+        self._blanks.update(scored[self._model.encoding.numbers].isna().sum().to_dict())
         if len(findings):
             self._findings.add(_as_frame(findings))
 
@@ -45,8 +48,9 @@ class History:
         """`last` holds the findings about the table as a whole."""
         self._findings.add(_as_frame(last if len(last) else FINDINGS.empty_table()))
         empty = pd.DataFrame(columns=["row", "score", "flagged", *["ewma"] * bool(ewma)])
+        verdict = {"ok": summary.ok and not self._alarms, "notes": summary.notes + self._gaps()}
         return MonitorResult(
-            summary=summary.model_copy(update={"ok": summary.ok and not self._alarms}),
+            summary=summary.model_copy(update=verdict),
             alarms=self._alarms,
             first_alarm=self._first_alarm,
             bad_lines=self._bad_lines,
@@ -56,6 +60,11 @@ class History:
             ewma=ewma,
             evidence=list(self._evidence()) if summary.rows else [],
         )
+
+    def _gaps(self) -> list[str]:
+        """A dead sensor raises no alarm, so it must not pass in silence."""
+        gaps = [f"{name} ({count(rows, 'row')})" for name, rows in (+self._blanks).most_common()]
+        return [f"Blank, so not watched: {listing(gaps, most=5)}."] if gaps else []
 
     def _evidence(self) -> Iterator[Evidence]:
         model, frame = self._model, self._rows.frame()

@@ -80,17 +80,8 @@ class SphereDetector(TableDetector):
         return self.distances(state, rows)[:, 0]
 
     def explain(self, state: State, rows: Features, *, trained: bool) -> list[list[Reason]]:
-        """By the sphere that each row is nearest to."""
-        descriptions = state["descriptions"]
-        reasons: dict[int, list[Reason]] = {}
-        best = standings(descriptions, self.distances(state, rows)).argmin(axis=1)
-        for label in np.unique(best):
-            members = np.flatnonzero(best == label)
-            told = odd_cells(
-                descriptions[label]["space"]["whitening"], state["scale"], rows[members]
-            )
-            reasons.update(zip(members.tolist(), told, strict=True))
-        return [reasons[row] for row in range(len(rows))]
+        whitenings = [each["space"]["whitening"] for each in state["descriptions"]]
+        return odd_cells(whitenings, state["scale"], rows)
 
     def score_held_out(self, state: State, rows: Features, seed: int) -> Scores:
         return np.asarray(state["held_out"])
