@@ -70,7 +70,8 @@ def complete(
         blank = dataset.blank(one.name)
         asked = dataset.frame[blank]
         model = train(lay_out(dataset, one, dataset.inputs, asked, seed), completers, seed)
-        answers, left = _sure_answers(model, confidence, asked, dataset.rejected[blank])
+        rejected = dataset.rejected_apart_from([one.name])[blank]
+        answers, left = _sure_answers(model, confidence, asked, rejected)
         output.enter(one, answers, blank, {"filled": dataset.frame.index.isin(answers.index)})
         transfer = None
         if repeats > 0 and len(answers):

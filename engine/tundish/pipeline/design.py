@@ -25,6 +25,7 @@ from tundish.pipeline.learning.target import Kind
 from tundish.pipeline.loading import load
 from tundish.registry import Choice
 from tundish.results.design import DesignResult
+from tundish.ruleset.model import ReadSpec
 from tundish.table.outputs import writer_of
 
 _METHODS = {"search": evolve, "inverse": invert}
@@ -110,4 +111,9 @@ def _passes_rules(data: Dataset, rows: pd.DataFrame) -> Mask:
     ruleset = data.tables[0].ruleset
     if ruleset is None:
         return np.ones(len(rows), bool)
-    return ~load(rows, rules=ruleset).rejected
+    # Candidates are already in the ruleset's units, and cannot have a heat number yet.
+    ruleset = replace(
+        ruleset, spec=ruleset.spec.model_copy(update={"read": ReadSpec.model_validate({})})
+    )
+    absent = [n for n, column in ruleset.columns.items() if n not in rows and not column.optional]
+    return ~load(rows, rules=ruleset, ignore=absent).rejected

@@ -99,6 +99,6 @@ def _notes(known: Dataset, new: Dataset, asked: pd.DataFrame, targets: list[Targ
     wanted = [target.name for target in targets]
     if unused := [n for n in known.inputs if n not in wanted and asked[n].isna().all()]:
         notes.append(f"Did not use {listing(unused)}, which the new rows do not give.")
-    if len(rejected := np.flatnonzero(new.rejected) + 1):
+    if len(rejected := np.flatnonzero(new.rejected_apart_from([*wanted, *unused])) + 1):
         notes.append(f"The rules reject {count(len(rejected), 'new row')}: {listing(rejected)}.")
     return list(dict.fromkeys(notes))

@@ -92,6 +92,12 @@ def test_rejected_rows_are_not_learned_from(gappy):
     assert complete(gappy, rules="alloys").targets["YTS"].validation.rows == 110
 
 
+def test_a_row_is_filled_if_the_blank_is_its_only_fault(gappy):
+    columns = {"YTS": {"type": "number", "required": True}, "ageing_temp": {"max": 190}}
+    table = complete(gappy, rules={"tundish": 1, "columns": columns}, max_width=9).table
+    assert (table["YTS_filled"] == (gappy["ageing_temp"] < 190))[120:].all()
+
+
 def test_filled_cells_never_pass_for_measured_ones(gappy):
     first = complete(gappy)
     again = complete(first.table)

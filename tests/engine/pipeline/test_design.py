@@ -61,6 +61,14 @@ def test_limits_and_rules_are_respected(write):
     assert tundish.check(table, rules=rules).rejected.empty
 
 
+def test_a_ruleset_may_require_what_a_candidate_cannot_have_yet():
+    rules = {"tundish": 1, "columns": {"heat": {"required": True}, "Zn": {"max": 5}}}
+    table = design(
+        "YTS >= 200", KNOWN.assign(heat=KNOWN.index.map("H{}".format)), rules=rules
+    ).table
+    assert len(table) == 5 and table["Zn"].max() <= 5
+
+
 def test_a_class_can_be_wanted():
     table = design('corrosion == "good" and YTS >= 170').table
     assert set(true_corrosion(table)) == set(table["corrosion"]) == {"good"}

@@ -55,9 +55,8 @@ class Outcomes:
         calibration = self.model.calibration
         if isinstance(calibration, Probabilities):
             steps = calibration.of(estimate).cumsum(axis=1)[:, None, :-1]
-            return np.asarray(self.model.study.target.classes)[
-                np.sum(luck[:, None] > steps, axis=2)
-            ]
+            drawn = np.sum(luck[:, None] > steps, axis=2)
+            return np.asarray(np.take(self.model.study.target.classes, drawn))
         # A logistic curve, scaled so that the interval holds 90% of it.
         offsets = np.log(luck / (1 - luck)) / np.log(0.95 / 0.05)
         return np.asarray(estimate.values + np.outer(calibration.margin(estimate), offsets))

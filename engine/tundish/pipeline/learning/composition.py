@@ -27,7 +27,7 @@ class Composition:
     def is_whole(self, frame: pd.DataFrame) -> Mask:
         """Where the parts that are given leave no room for another."""
         sums = self.amounts(frame).sum(axis=1)
-        return np.isclose(sums, self.total or np.nan, rtol=_SLACK, atol=0)
+        return np.asarray(np.isclose(sums, self.total or np.nan, rtol=_SLACK, atol=0))
 
     def with_absent_parts(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Where the given parts make a whole, a part that is blank or has no column is zero."""
@@ -83,4 +83,4 @@ def _adding_up(shares: Matrix) -> Mask:
     chosen |= among & (shares.mean(axis=0) < _SLACK / 4)
     miss = np.quantile(np.abs(shares[:, chosen].sum(axis=1) - 1), 0.7)
     largest_swing = shares[:, chosen].std(axis=0).max(initial=0)
-    return chosen & (miss <= min(_SLACK, 0.3 * largest_swing + 1e-9))
+    return chosen & bool(miss <= min(_SLACK, 0.3 * largest_swing + 1e-9))

@@ -1,6 +1,6 @@
 """One or more tables, stacked, with the rows and columns that may be learned from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -63,11 +63,14 @@ class Dataset:
         def cells(member: Member) -> Mask:
             if name not in member.own:
                 return np.ones(len(member.frame), bool)
-            return np.asarray(member.frame[name].isna()) & ~member.table.unreadable(
-                member.own[name]
-            )
+            empty: Mask = member.frame[name].isna().to_numpy()
+            return empty & ~member.table.unreadable(member.own[name])
 
         return np.concatenate([cells(member) for member in self.members])
+
+    def rejected_apart_from(self, names: Collection[str]) -> Mask:
+        """The rejected rows, but for those whose only fault is a blank that is to be filled."""
+        return np.concatenate([member.rejected_apart_from(names) for member in self.members])
 
     def unit(self, name: str) -> str:
         return shown(next(filter(None, (table.units.get(name) for table in self.tables)), ""))

@@ -57,7 +57,7 @@ class _Category:
 
     def is_strange(self, column: pd.Series) -> Mask:
         # Where labels are many, such as grades, a new one is to be expected.
-        unseen = np.asarray(column.notna() & ~column.isin(self.labels))
+        unseen: Mask = np.asarray(column.notna() & ~column.isin(self.labels))
         return unseen & (len(self.labels) <= _FEW_LABELS)
 
 

@@ -16,9 +16,10 @@ def publish(
 ) -> list[Path]:
     """Beside `alloys.csv`, the report is `alloys.html`."""
     out = Path(out)
+    reports: list[type[Report[object]]] = installed().of(Report)
     with Outputs(out.parent, inputs=[path for one in inputs for path in one.paths]) as files:
         files.table(out.name, table)
-        for report in installed().of(Report):
+        for report in reports:
             if report.job == job:
                 name = f"{out.stem}.{report.file_name.removeprefix('report.')}"
                 report().write(result, files.path(name))

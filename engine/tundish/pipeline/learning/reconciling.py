@@ -1,6 +1,6 @@
 """Reads tables and makes them agree on names, types and units, or says why they cannot."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from tundish.contracts.format import Mask
 from tundish.errors import TundishError
 from tundish.pipeline.learning.composition import Composition, find_composition
 from tundish.pipeline.loading import Table, load
@@ -37,6 +38,15 @@ class Member:
 
     def header(self, name: str) -> str:
         return str(self.table.written.columns[self.position(name)])
+
+    def rejected_apart_from(self, names: Collection[str]) -> Mask:
+        rules = self.table.ruleset.rules if self.table.ruleset else ()
+        excused = {rule.name for rule in rules if rule.column in names}
+        rejected = ~self.table.trusted
+        for block in self.table.blocks:
+            for rule in block.outcomes.keys() - excused:
+                rejected[block.start + block.outcomes[rule].errors] = True
+        return rejected
 
 
 def load_together(

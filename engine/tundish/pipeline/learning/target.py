@@ -35,7 +35,7 @@ class Target:
 
     def encode(self, column: pd.Series) -> Matrix:
         if self.classes:
-            return np.eye(len(self.classes))[pd.Index(self.classes).get_indexer(column)]
+            return np.asarray(np.eye(len(self.classes))[pd.Index(self.classes).get_indexer(column)])
         return np.asarray(column, dtype=np.float64)[:, None]
 
 

@@ -13,10 +13,11 @@ from tundish.pipeline.learning.confidence import Confidence
 from tundish.pipeline.learning.model import Model
 from tundish.pipeline.learning.study import Study
 from tundish.progress import track
+from tundish.registry import Choice
 from tundish.results.complete import Comparison, Transfer
 from tundish.threads import in_threads
 
-_JUDGES = ({"network": {"steps": 200}}, {"forest": {"trees": 16}}, {"knn": {}})
+_JUDGES: list[Choice] = [{"network": {"steps": 200}}, {"forest": {"trees": 16}}, "knn"]
 _FOLDS = (5, 10)
 _ROWS_IN_ALL = 1500
 _FEWEST_ROWS, _MOST_ROWS = 400, 1200

@@ -1,6 +1,6 @@
 """Runs completers on folds, and holds them to their contract."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tundish.registry import Choice, installed
 
 
 def create(choices: Choice | Sequence[Choice]) -> list[Completer]:
-    many = choices if isinstance(choices, list | tuple) else [choices]
+    many = [choices] if isinstance(choices, str | Mapping) else choices
     return [installed().create("completer", choice) for choice in many]
 
 

@@ -42,8 +42,10 @@ class ExtraTrees(_Ensemble):
     cuts = 1
     resample = False
 
-    trees: int = Field(80, ge=2, le=5000, description="Number of trees.")
-    share: float = Field(0.7, gt=0, le=1, description="Share of the columns tried at each node.")
+    trees: int = Field(default=80, ge=2, le=5000, description="Number of trees.")
+    share: float = Field(
+        default=0.7, gt=0, le=1, description="Share of the columns tried at each node."
+    )
 
 
 class Forest(_Ensemble):
@@ -53,5 +55,7 @@ class Forest(_Ensemble):
     cuts = 6
     resample = True
 
-    trees: int = Field(40, ge=2, le=5000, description="Number of trees.")
-    share: float = Field(0.4, gt=0, le=1, description="Share of the columns tried at each node.")
+    trees: int = Field(default=40, ge=2, le=5000, description="Number of trees.")
+    share: float = Field(
+        default=0.4, gt=0, le=1, description="Share of the columns tried at each node."
+    )

@@ -39,7 +39,7 @@ def grow_trees(
 
     def grow(number: int) -> Tree:
         random = np.random.default_rng([seed, number])
-        members = random.integers(size, size=size) if resample else np.arange(size)
+        members = np.asarray(random.integers(size, size=size) if resample else np.arange(size))
         throws = random.integers(_DICE, size=2 * size)
         column, left = np.full(2 * size, -1), np.zeros(2 * size, np.int64)
         cut = np.zeros(2 * size, np.float32)
