@@ -18,6 +18,7 @@ from tundish.wording import count
 
 _MOST_DRIVERS = 8
 _GRID = 70
+_MARGINS = (0.5, 1, 2, 4)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _distances(evidence: Evidence, distances: Matrix, best: NDArray[np.intp]) ->
         limit, beyond = description["limit"], values > description["limit"]
         # One very distant row would flatten all the others, so it is drawn on the top edge.
         low = min(values.min(initial=limit), description["squared_radius"])
-        ceiling = 1 + description["sphere"]["centre"]
+        ceiling = max(1 + description["sphere"]["centre"], limit + (limit - low) / 2)
         chart = Chart(
             f"{name} (learned from {count(description['rows'], 'row')})",
             x_label="Row",
@@ -94,35 +95,36 @@ def _boundaries(
     descriptions, rows = state["descriptions"], standardised(state["scale"], evidence.rows)
     for label, description in enumerate(descriptions):
         flat[best == label] = detector.flatten(state, description["space"], rows[best == label])
-    corners = np.vstack([_surroundings(each["pictured"]) for each in descriptions])
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    surfaces = [_limit_surface(description) for description in descriptions]
+    across, up = (np.concatenate([surface[axis] for surface in surfaces]) for axis in (0, 1))
     chart = Chart(
         "Limits on the first two components",
         x_label="First component",
         y_label="Second component",
         height=320,
-        x_range=(low[0], high[0]),
-        y_range=(low[1], high[1]),
+        x_range=(across.min(), across.max()),
+        y_range=(up.min(), up.max()),
     )
-    for label, description in enumerate(descriptions):
+    for description in descriptions:
         chart.points(*description["pictured"].T, label="Training row", tone="muted")
-        chart.contour(*_limit_surface(description), 0, tone=_tone(label, descriptions))
     chart.points(*flat[~alarms].T, label="Monitored row", tone="ink")
-    return chart.marked(*flat[alarms].T, label="Alarm")
+    chart.marked(*flat[alarms].T, label="Alarm")
+    for label, surface in enumerate(surfaces):
+        chart.contour(*surface, 0, tone=_tone(label, descriptions))
+    return chart
 
 
 def _limit_surface(description: State) -> tuple[Matrix, Matrix, Matrix]:
-    """D² less its limit, on a grid in the plane that runs through a cluster's rows."""
-    across, up = np.linspace(*_surroundings(description["pictured"]), _GRID).T
-    grid = np.stack([*np.meshgrid(across, up), np.ones((_GRID, _GRID))], axis=-1).reshape(-1, 3)
-    depth = spheres.depths(description["sphere"], grid @ description["lift"])
-    beyond = spheres.squared_distances(description["sphere"], depth) - description["limit"]
-    return across, up, beyond.reshape(_GRID, _GRID)
-
-
-def _surroundings(points: Matrix) -> tuple[Matrix, Matrix]:
-    margin = np.maximum(np.ptp(points, axis=0), 1e-3) * 0.75
-    return points.min(axis=0) - margin, points.max(axis=0) + margin
+    """D² less its limit, in the plane through a cluster's rows, on a grid that holds the limit."""
+    low, high = description["pictured"].min(axis=0), description["pictured"].max(axis=0)
+    for margin in np.outer(_MARGINS, np.maximum(high - low, 1e-3)):
+        across, up = np.linspace(low - margin, high + margin, _GRID).T
+        grid = np.stack([*np.meshgrid(across, up), np.ones((_GRID, _GRID))], axis=-1)
+        depth = spheres.depths(description["sphere"], grid.reshape(-1, 3) @ description["lift"])
+        distances = spheres.squared_distances(description["sphere"], depth).reshape(_GRID, _GRID)
+        if min(distances[[0, -1]].min(), distances[:, [0, -1]].min()) > description["limit"]:
+            break
+    return across, up, distances - description["limit"]
 
 
 def _decision_graph(graph: State) -> Chart:
