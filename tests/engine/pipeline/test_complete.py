@@ -122,7 +122,7 @@ def test_folds_never_show_a_completer_the_composition_it_is_tested_on(install):
     install(Spy)
     twice = pd.concat([TRUTH[:40].assign(ageing_temp=temp) for temp in (120, 180)])
     table = pd.concat([twice, TRUTH[:40].assign(YTS=np.nan)])
-    complete(table, completer="spy", max_width=100, repeats=1)
+    complete(table, completer="spy", ignore="EL", max_width=100, repeats=1)
 
     def compositions(rows):
         return set(map(tuple, rows[:, : len(PARTS)]))

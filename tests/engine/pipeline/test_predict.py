@@ -46,6 +46,10 @@ def test_intervals_hold_for_rows_with_blanks():
     assert width[:150].mean() > 1.3 * width[150:].mean()
 
 
+def test_the_order_of_the_columns_makes_no_difference():
+    assert predict(NEW, train=TRAIN.iloc[:, ::-1]).table.equals(predict(NEW).table)
+
+
 def test_strange_rows_are_marked():
     new = NEW.copy()
     new.loc[0, PARTS] = [86, 1, 1, 0, 12]

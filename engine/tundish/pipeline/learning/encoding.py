@@ -86,7 +86,8 @@ class Encoder:
         )
 
     def encode(self, frame: pd.DataFrame) -> Matrix:
-        blocks = [coder.encode(frame[name]) for name, coder in self.columns.items()]
+        # By name, so that the order of a table's columns does not change what a seed draws.
+        blocks = [self.columns[name].encode(frame[name]) for name in sorted(self.columns)]
         return np.hstack([np.empty((len(frame), 0)), *blocks])
 
     def is_strange(self, frame: pd.DataFrame) -> Mask:
