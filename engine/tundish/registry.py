@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Iterable, Mapping
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
-from typing import Any, TypeVar, cast
+from importlib.metadata import Distribution, EntryPoint, entry_points
+from typing import Any
 
 import pluggy
 from pydantic import ValidationError
@@ -14,7 +14,6 @@ from tundish.contracts.plugin import Plugin
 from tundish.errors import TundishError
 from tundish.wording import did_you_mean, listing
 
-Kind = TypeVar("Kind", bound=Plugin)
 Choice = str | Mapping[str, Mapping[str, Any] | None]
 """How users pick a plugin: `lof`, or `{iforest: {trees: 200}}`."""
 
@@ -40,10 +39,10 @@ class Registry:
     def remove(self, plugin: type[Plugin]) -> None:
         del self._plugins[plugin.kind, plugin.name]
 
-    def of(self, base: type[Kind] | Any = Plugin) -> list[type[Kind]]:
+    def of(self, base: Any = Plugin) -> list[Any]:
         """Every plugin that derives from `base`."""
         found = [plugin for namesakes in self._plugins.values() for plugin in namesakes]
-        return [cast(type[Kind], plugin) for plugin in found if issubclass(plugin, base)]
+        return [plugin for plugin in found if issubclass(plugin, base)]
 
     def find(self, kind: str, name: str) -> type[Any]:
         namesakes = self._plugins.get((kind, name), [])
@@ -78,7 +77,7 @@ class Registry:
         point = self._origins.get(plugin)
         if point is None or point.dist is None:
             return plugin.__module__, ""
-        return point.dist.name, point.dist.version
+        return _name_and_version(point.dist)
 
     def _load(self, point: EntryPoint) -> None:
         # A manager each, because pluggy abandons a whole hook call at the first exception.
@@ -95,6 +94,12 @@ class Registry:
         except (Exception, SystemExit) as error:
             log.debug("Entry point %s failed to load", point.value, exc_info=True)
             self.broken[point.value] = f"{type(error).__name__}: {error}"
+
+
+@cache
+def _name_and_version(package: Distribution) -> tuple[str, str]:
+    facts = package.metadata
+    return facts["Name"], facts["Version"]
 
 
 def describe_fault(fault: Mapping[str, Any], options: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """The `tundish` command. It exits with 0 if the data passed, 1 if it failed, and otherwise 2."""
 
+import gc
 import logging
 import pkgutil
 import sys
@@ -69,4 +70,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Start-up and exit otherwise spend a tenth of a second searching imported modules for garbage.
+    gc.set_threshold(200_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

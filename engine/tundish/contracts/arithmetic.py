@@ -16,7 +16,8 @@ _ROUNDING = 5e-14
 
 
 def constant(value: float, rows: int) -> Numbers:
-    return Numbers.of(np.broadcast_to(np.float64(value), rows))
+    values = np.broadcast_to(np.float64(value), rows)
+    return Numbers(values, values, span=(value, value))
 
 
 def decimal(values: Floats, digits: int = 13) -> Floats:
@@ -35,6 +36,14 @@ def negate(a: Numbers) -> Numbers:
 def add(a: Numbers, b: Numbers) -> Numbers:
     low = a.low + b.low
     high = low if a.exact and b.exact else a.high + b.high
+    if a.span and b.span and min(a.span[0], b.span[0]) >= 0:
+        return Numbers(
+            low,
+            high,
+            a.is_date != b.is_date,
+            low,
+            span=(a.span[0] + b.span[0], a.span[1] + b.span[1]),
+        )
     return Numbers(low, high, a.is_date != b.is_date, _size(a) + _size(b))
 
 
@@ -61,10 +70,15 @@ def pointwise(operation: Callable[..., Floats], *terms: Numbers) -> Numbers:
 
 def at_most(a: Numbers, b: Numbers) -> Truths:
     """True where all of `a` is at or below all of `b`; false where all of it is above."""
-    if a.size is None and b.size is None:
-        return Truths(a.high <= b.low, a.low > b.high)
-    slack = _ROUNDING * (_size(a) + _size(b))
-    return Truths(a.high <= b.low + slack, a.low > b.high + slack)
+    if a.span and b.span and a.span[1] <= b.span[0]:
+        return Truths.everywhere(len(a))
+    low, high = b.low, b.high
+    if a.size is not None or b.size is not None:
+        slack = _ROUNDING * sum(term.size for term in (a, b) if term.size is not None)
+        low = low + slack
+        high = low if b.exact else high + slack
+    holds = a.high <= low
+    return Truths(holds, ~holds if a.span and b.span else a.low > high)
 
 
 def equal(a: Numbers, b: Numbers) -> Truths:
@@ -86,10 +100,10 @@ def add_up(parts: Iterable[Numbers], rows: int) -> Total:
     terms, incomplete, balances = [], np.zeros(rows, bool), np.zeros(rows, np.int8)
     for part in parts:
         term = part.without(Note.BALANCE)
-        if (missing := ~term.known).any():
+        if not term.complete:
             is_rest = part.noted(Note.BALANCE)
             balances += is_rest
-            incomplete |= missing & ~is_rest
+            incomplete |= ~term.known & ~is_rest
             term = term.map(lambda ends: np.where(np.isnan(ends), 0.0, ends))
         terms.append(term)
     return Total(reduce(add, terms) if terms else constant(0, rows), incomplete, balances)

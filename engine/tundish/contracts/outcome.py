@@ -33,7 +33,7 @@ class Outcome:
 
     @property
     def errors(self) -> Positions:
-        return self.failed[self.severities == ERROR]
+        return self.failed.compress(self.severities == ERROR)
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -40,6 +40,11 @@ class _Column:
     def noted(self, note: Note) -> Mask:
         return np.zeros(len(self), bool) if self.notes is None else np.equal(self.notes, note)
 
+    @property
+    def complete(self) -> bool:
+        """Whether every row has a value."""
+        return bool(self.known.all())
+
     def __len__(self) -> int:
         return len(self.known)
 
@@ -55,6 +60,14 @@ class Truths(_Column):
     def of(cls, holds: Mask, known: Mask) -> Self:
         return cls(holds & known, ~holds & known)
 
+    @staticmethod
+    @lru_cache(maxsize=16)
+    def everywhere(rows: int) -> "Truths":
+        """True in every row. It is always the same object, which the engine need not count."""
+        true, false = np.ones(rows, bool), np.zeros(rows, bool)
+        true.flags.writeable = false.flags.writeable = False
+        return Truths(true, false)
+
     @property
     def known(self) -> Mask:
         return self.true | self.false
@@ -62,7 +75,13 @@ class Truths(_Column):
     def take(self, rows: Positions) -> "Truths":
         return Truths(self.true[rows], self.false[rows], notes=_pick(self.notes, rows))
 
+    @property
+    def is_everywhere(self) -> bool:
+        return self is Truths.everywhere(len(self.true))
+
     def __and__(self, other: "Truths") -> "Truths":
+        if self.is_everywhere or other.is_everywhere:
+            return other if self.is_everywhere else self
         return Truths(self.true & other.true, self.false | other.false)
 
     def __or__(self, other: "Truths") -> "Truths":
@@ -83,6 +102,8 @@ class Numbers(_Column):
     """After arithmetic, the size of the terms, which bounds the rounding error."""
     whole: NDArray[np.int64] | None = None
     """Integers in full, since a float cannot tell long serial numbers apart."""
+    span: tuple[float, float] | None = None
+    """Bounds on the whole column, if every row is a plain number. Most checks need no more."""
 
     @classmethod
     def of(cls, values: Floats, *, is_date: bool = False) -> Self:
@@ -94,20 +115,26 @@ class Numbers(_Column):
 
     @property
     def known(self) -> Mask:
-        return self.low == self.low  # type: ignore[no-any-return]
+        return Truths.everywhere(len(self)).true if self.span else ~np.isnan(self.low)
 
-    @cached_property
+    @property
     def middle(self) -> Floats:
         """One number per row: the middle of the interval, or its only finite end."""
         if self.exact:
             return self.low
         low = np.where(np.isinf(self.low), self.high, self.low)
-        return (low + np.where(np.isinf(self.high), low, self.high)) / 2
+        return np.asarray((low + np.where(np.isinf(self.high), low, self.high)) / 2)
+
+    @property
+    def complete(self) -> bool:
+        return self.span is not None or super().complete
 
     def map(self, rising: Callable[[Floats], Floats]) -> "Numbers":
         """Apply a function that never falls to both ends."""
         low = rising(self.low)
-        return replace(self, low=low, high=low if self.exact else rising(self.high), whole=None)
+        return replace(
+            self, low=low, high=low if self.exact else rising(self.high), whole=None, span=None
+        )
 
     def without(self, note: Note) -> "Numbers":
         """The same, with cells of that kind unknown."""

@@ -1,4 +1,4 @@
-"""Chooses where a check writes. The `Destination` base is in `tundish.contracts.destination`."""
+"""Chooses where a check writes."""
 
 import os
 from collections.abc import Sequence
@@ -16,16 +16,12 @@ def destination_of(
     out: Any, inputs: Sequence[Path], reports: Sequence[str], *, tidy: bool
 ) -> Destination:
     """`out` is None, a folder, `-` for standard output, or whatever a format plugin accepts."""
-    formats: list[Any] = [plugin() for plugin in installed().of(Format)]
-    taker = next(
-        (f for f in formats if hasattr(f, "accepts_destination") and f.accepts_destination(out)),
-        None,
-    )
+    formats: list[Format] = [plugin() for plugin in installed().of(Format)]
+    taker = next((one for one in formats if one.accepts_destination(out)), None)
     if taker is None and out is not None and os.fspath(out) != "-":
         return Folder(Path(out), inputs, reports)
     if reports or tidy:
         raise TundishError("--tidy and --report write files, so they need --out to name a folder.")
     if taker is not None:
-        chosen: Destination = taker.destination(out)
-        return chosen
+        return taker.destination(out)
     return Destination() if out is None else StandardOutput()

@@ -16,10 +16,14 @@ from tundish.errors import TundishError
 from tundish.ruleset.ruleset import NamedRule
 from tundish.ruleset.scope import RowScope
 
+_ALL_PASSED = Outcome(np.zeros(0, np.int64), np.zeros(0, np.int8))
+
 
 def assess(rule: NamedRule, scope: RowScope, trusted: Mask | None = None) -> Outcome:
     """Judge rows by a rule that needs no earlier ones."""
     truths = judge(rule, scope)
+    if truths.is_everywhere and rule.spec.when is None and trusted is None:
+        return _ALL_PASSED
     failed, judged = truths.false, truths.known
     skipped = 0
     if (applies := _applies(rule, scope, trusted)) is not None:
@@ -100,7 +104,9 @@ def excused(rule: NamedRule, outcome: Outcome, keys: pa.Array, failed: RowScope)
     refused = np.zeros(len(names), bool)
     for complaint in complaints(rule, outcome, failed):
         values = failed.cell_value(complaint).to_pylist()
-        for at in range(len(names)) if complaint.rows is None else np.flatnonzero(complaint.rows):
+        for at in (
+            range(len(names)) if complaint.rows is None else np.flatnonzero(complaint.rows).tolist()
+        ):
             excuse = known.get((names[at], _comparable(values[at])))
             refused[at] |= excuse is None
             excuses[at] = excuse or 0

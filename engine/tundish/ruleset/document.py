@@ -73,8 +73,9 @@ class Items(list[Any]):
 def place_of(node: Any, path: Iterable[Any], fallback: Place) -> Place:
     """The place of the deepest part of `path` that exists."""
     for step in path:
-        if step in getattr(node, "places", ()):
-            fallback, node = node.places[step], node[step]
+        if step not in getattr(node, "places", ()):
+            break
+        fallback, node = node.places[step], node.get(step) if isinstance(node, dict) else node[step]
     return fallback
 
 

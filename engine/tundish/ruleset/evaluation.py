@@ -146,7 +146,7 @@ def _equal(a: Any, b: Any) -> Truths:
     if isinstance(a, Numbers):
         return arithmetic.equal(a, b)
     if isinstance(a, Truths):
-        return (a & b) | (~a & ~b)
+        return Truths.of(a.true == b.true, a.known & b.known)
     if len(a.labels) == 1 < len(b.labels):
         a, b = b, a
     spellings = pa.concat_arrays([a.labels, b.labels])

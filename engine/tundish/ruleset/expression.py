@@ -128,6 +128,8 @@ def _exponent(token: re.Match[str]) -> bool:
 def _syntax_hint(source: str, error: Exception) -> str:
     if re.search(r"(?<![=!<>])=(?!=)", source):
         return "write == to compare, and <= or >= for a limit."
+    if "too many nested" in str(error):
+        return f"it is nested more than {MAX_DEPTH} deep."
     if "<>" in source:
         return 'write != for "not equal".'
     if "never closed" in str(error) or "unterminated" in str(error) or "unmatched" in str(error):

@@ -124,14 +124,13 @@ class _Loader:
             for fault in faults:
                 who, options, rest = _owner(fault["loc"])
                 self._note(fault["loc"], f"{who} {describe_fault({**fault, 'loc': rest}, options)}")
-            droppable = [
-                f["loc"]
-                for f in faults
-                if f["type"] == "extra_forbidden" or f["loc"][0] == "columns"
-            ]
-            if len(droppable) < len(faults) or not all(
-                map(self._drop, {loc[:3] for loc in droppable})
-            ):
+            # Within a mapping of settings, the others still make sense without the faulty one.
+            droppable = {
+                fault["loc"][: 3 if fault["loc"][0] == "columns" else None]
+                for fault in faults
+                if fault["type"] == "extra_forbidden" or fault["loc"][0] == "columns"
+            }
+            if not any(list(map(self._drop, droppable))):
                 raise MistakesError(self._mistakes)
 
     def _drop(self, path: tuple[Any, ...]) -> bool:

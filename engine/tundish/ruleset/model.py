@@ -17,10 +17,10 @@ Cell = Word | None
 def _with_aliases(values: Any) -> Any:
     if not isinstance(values, list):
         return values
-    spelled = (
-        item if isinstance(item, dict) else {item: []} for item in values if item is not None
-    )
-    return {name: aliases or [] for item in spelled for name, aliases in item.items()}
+    if any(isinstance(item, list) for item in values):
+        raise ValueError("it has a list where a value should be")
+    spelled = (one if isinstance(one, dict) else {one: []} for one in values if one is not None)
+    return {name: aliases or [] for one in spelled for name, aliases in one.items()}
 
 
 def _listed(value: Any) -> Any:
@@ -168,7 +168,9 @@ class RulesetSpec(Part):
     name: Word = Field("", description="Names it in reports. By default, the file's name.")
     description: str = Field("", description="What it is for.")
     extends: Words = Field((), description="Rulesets to build on: bundled names or paths.")
-    read: ReadSpec = Field(default_factory=ReadSpec, description="How to read the table.")
+    read: ReadSpec = Field(
+        default_factory=ReadSpec.model_construct, description="How to read the table."
+    )
     key: Words = Field((), description="The columns that name a row in findings.")
     columns: dict[str, ColumnSpec] = Field({}, description="The columns, by name.")
     groups: dict[str, GroupSpec] = Field({}, description="Sets of columns that make up a whole.")

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-_FORMULA = r"^\s*[=@+\-]"
-_SIGNED_NUMBER = r"^\s*[+\-]([\d\s.,%eE+\-]*|inf)$"
+from tundish.contracts.format import harmless
+from tundish.table.cells import is_text
 
 
 class CsvAppender:
@@ -21,8 +20,11 @@ class CsvAppender:
     def write(self, table: pa.Table | pd.DataFrame) -> None:
         if isinstance(table, pd.DataFrame):
             table = pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
-        names = _harmless(pa.array(table.column_names)).to_pylist()
-        columns = [_harmless(column.combine_chunks()) for column in table.columns]
+        names = harmless(pa.array(table.column_names)).to_pylist()
+        columns = [
+            harmless(column.combine_chunks()) if is_text(column) else column
+            for column in table.columns
+        ]
         options = pyarrow.csv.WriteOptions(
             include_header=not self._started,
             batch_size=8192,
@@ -33,12 +35,3 @@ class CsvAppender:
 
     def close(self) -> None:
         self._file.close()
-
-
-def _harmless(text: pa.Array) -> pa.Array:
-    if not (pa.types.is_string(text.type) or pa.types.is_large_string(text.type)):
-        return text
-    if not (risky := pc.match_substring_regex(text, _FORMULA)).true_count:
-        return text
-    risky = pc.and_not(risky, pc.match_substring_regex(text, _SIGNED_NUMBER))
-    return pc.if_else(risky, pc.binary_join_element_wise("'", text.cast(pa.string()), ""), text)

@@ -1,5 +1,6 @@
 """Turns one column's cells into a typed column. A cell that does not fit is noted as unreadable."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -130,10 +131,7 @@ def _read_numbers(cells: Cells, how: Reading) -> Numbers:
         if how.blanks:
             codes = _plain_numbers(pa.array(how.blanks), how.decimal)
             floats = np.where(np.isin(floats, codes), np.nan, floats)
-        if not (infinite := np.isinf(floats)).any():
-            return Numbers.of(how.convert(floats))
-        floats = how.convert(np.where(infinite, np.nan, floats))
-        return Numbers(floats, floats, notes=_notes(infinite))
+        return _measured(how.convert(floats))
     texts = trimmed(cells.values, how.blanks)
     if cells.numbers is None:
         return _read_notation(texts, how)
@@ -141,6 +139,14 @@ def _read_numbers(cells: Cells, how: Reading) -> Numbers:
     numbers = _read_notation(replace(texts, codes=np.where(is_number, -1, texts.codes)), how)
     true_numbers = how.convert(cells.numbers)
     return numbers.map(lambda ends: np.where(is_number, true_numbers, ends))
+
+
+def _measured(floats: Floats) -> Numbers:
+    if len(floats) and math.isfinite(sum(span := (float(floats.min()), float(floats.max())))):
+        return Numbers(floats, floats, span=span)
+    if (infinite := np.isinf(floats)).any():
+        floats = np.where(infinite, np.nan, floats)
+    return Numbers(floats, floats, notes=_notes(infinite))
 
 
 def _floats(values: pa.Array, how: Reading) -> Floats | None:

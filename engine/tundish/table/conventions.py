@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict, Field
 
 from tundish.contracts.format import Cells, ColumnType, Request, Source
-from tundish.contracts.values import Group, Note, Numbers, Value
+from tundish.contracts.values import Note, Numbers, Value
 from tundish.table.cells import Reading, is_numeric, is_text, read_column, trimmed
 from tundish.table.dates import DAY_AND_MONTH
 
@@ -113,10 +113,10 @@ def guess_types(sample: Sample, positions: Sequence[int], mark: str) -> dict[int
     return {at: types.get(at, "text") for at in positions}
 
 
-def are_fractions(parts: Group) -> bool:
+def are_fractions(parts: Sequence[Numbers]) -> bool:
     """Whether the parts of most rows add up to 1."""
-    amounts = np.column_stack([part.middle for part in parts.values()])
-    has_balance = any(part.noted(Note.BALANCE).any() for part in parts.values())
+    amounts = np.column_stack([part.middle for part in parts])
+    has_balance = any(part.noted(Note.BALANCE).any() for part in parts)
     amounts = np.nan_to_num(amounts[(amounts > 0).any(axis=1)])
     if has_balance or not len(amounts):
         return False

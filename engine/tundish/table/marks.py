@@ -12,7 +12,8 @@ def own_columns(
 ) -> tuple[set[int], dict[str, int]]:
     """Their positions, and among them the marks: synthetic rows, and each column's filled cells."""
     free = {headers[at]: at for at in undeclared}
-    own, marks = set(), {}
+    own: set[int] = set()
+    marks: dict[str, int] = {}
     if "synthetic" in free:
         own.add(marks.setdefault(SYNTHETIC, free["synthetic"]))
     for name in headers:

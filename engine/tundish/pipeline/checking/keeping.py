@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tundish.contracts.destination import FINDINGS, Destination
+from tundish.contracts.format import Positions
 from tundish.contracts.outcome import CheckedBlock
 from tundish.errors import TundishError
 from tundish.pipeline.checking.findings import table_findings
@@ -16,8 +17,10 @@ from tundish.pipeline.checking.tidying import tidy_rows, with_undeclared
 from tundish.results.check import Rows
 from tundish.results.summary import Summary
 from tundish.table.headers import flat_names
+from tundish.threads import in_threads
 
 _FLAGS_SHOWN = 3
+_WORTH_THREADS = 100_000
 
 
 class Kept(Rows):
@@ -57,7 +60,7 @@ class Kept(Rows):
         chosen = (
             np.concatenate([np.zeros(0, bool), *(one.rejected for one in self._all())]) == rejected
         )
-        return self._table()[chosen]
+        return _rows_of(self._table(), np.flatnonzero(chosen))
 
     def tidy(self) -> pd.DataFrame:
         pieces = [tidy_rows(self._run, checked) for checked in self._all()]
@@ -96,3 +99,21 @@ class Kept(Rows):
         strongest = judgement.scores["score"][lines.index].nlargest(_FLAGS_SHOWN)
         self._flags += [(-score, row, lines["message"][row]) for row, score in strongest.items()]
         self._flags = sorted(self._flags)[:_FLAGS_SHOWN]
+
+
+def _rows_of(table: pd.DataFrame, rows: Positions) -> pd.DataFrame:
+    """`table.take(rows)`, but on every core."""
+    if len(rows) < _WORTH_THREADS:
+        return table.take(rows)
+
+    def taken(column: pd.Series) -> Any:
+        return (column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array).take(
+            rows
+        )
+
+    index, columns = table.index.take(rows), [column for _, column in table.items()]
+    each = zip(in_threads(taken, columns), columns, strict=True)
+    series = [pd.Series(values, index, column.dtype, copy=False) for values, column in each]
+    return pd.DataFrame(dict(enumerate(series)), index, copy=False).set_axis(
+        table.columns, axis="columns"
+    )

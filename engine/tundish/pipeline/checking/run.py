@@ -96,10 +96,9 @@ class Run:
         spec = plan.ruleset.spec
         learns = plan.saved is None and spec.detect is not None
         self.reader = self._settle(plan.ruleset, every_column or learns)
-        self._rereads = plan.saved is not None and plan.model_ruleset is not plan.ruleset
-        self._model_reader = (
-            self._settle(plan.model_ruleset, False) if self._rereads else self.reader
-        )  # type: ignore[arg-type]
+        own = plan.model_ruleset or plan.ruleset
+        self._rereads = own is not plan.ruleset
+        self._model_reader = self._settle(own, False) if self._rereads else self.reader
         self.scorer = self._scorer(plan.saved.model, strict, trained=False) if plan.saved else None
         rules = rules_for(plan.ruleset, self.reader)
         self.checker = Checker(source.name, self.reader, rules, spec.key, strict)

@@ -4,7 +4,6 @@ import platform
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -100,7 +99,6 @@ class Tally:
         origins = dict(map(installed().origin, dict.fromkeys(map(type, plugins))))
         libraries = {library.__name__: library.__version__ for library in (np, pd, pa)}
         return {
-            "tundish": version("tundish"),
             **origins,
             "python": platform.python_version(),
             **libraries,

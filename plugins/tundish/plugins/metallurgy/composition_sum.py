@@ -30,7 +30,7 @@ class CompositionSum(SurveyingRule):
     others_below: float = Field(description="The limit on the other elements when it is not.")
     excuse_gaps: bool = Field(
         False,
-        description="Pass a low sum if an element is blank, or if most of the table's sums are low.",
+        description="Pass a low sum if an element is blank or most of the table's sums are low.",
     )
 
     def tally(self, scope: Scope) -> Mapping[str, int]:
@@ -50,7 +50,7 @@ class CompositionSum(SurveyingRule):
         too_low = at_most(constant(self.lowest, scope.rows), stated).false
         if self.excuse_gaps:
             lists_some = self._totals["low"] >= max(self._totals["rows"] / 2, _ROWS_THAT_SHOW)
-            too_low &= ~total.incomplete & (not lists_some)
+            too_low = too_low & ~total.incomplete & (not lists_some)
         reaches = at_most(constant(self.others_below, scope.rows), stated).true
         too_much = limit(self.others_below).false | (reaches & (self.others_below >= 100))
         wrong = np.where(self._has_base(scope), too_low | limit(self.highest).false, too_much)

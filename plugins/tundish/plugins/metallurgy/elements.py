@@ -1,5 +1,7 @@
 """The elements of commercial and research alloys."""
 
+import re
+
 import numpy as np
 
 from tundish.contracts.format import Positions
@@ -13,27 +15,12 @@ _MASSES = """
     Cd 112.41 In 114.82 Sn 118.71 Sb 121.76 Te 127.6 Ba 137.33 La 138.91 Ce 140.12 Pr 140.91
     Nd 144.24 Sm 150.36 Eu 151.96 Gd 157.25 Tb 158.93 Dy 162.5 Ho 164.93 Er 167.26 Yb 173.05
     Hf 178.49 Ta 180.95 W 183.84 Re 186.21 Ir 192.22 Pt 195.08 Au 196.97 Pb 207.2 Bi 208.98
-""".split()
-ATOMIC_MASSES = dict(zip(_MASSES[::2], map(float, _MASSES[1::2]), strict=True))
+"""
+ATOMIC_MASSES = {symbol: float(mass) for symbol, mass in re.findall(r"(\w+) (\S+)", _MASSES)}
 BASE_METALS = ("Al", "Mg", "Fe", "Cu", "Ti", "Ni", "Zn", "Co", "Sn", "Pb", "Zr")
+# The lanthanides weigh 139 to 175.
 # "RE", for mixed rare earths, lands in the column of rhenium, which light alloys never hold.
-RARE_EARTHS = (
-    "Sc",
-    "Y",
-    "La",
-    "Ce",
-    "Pr",
-    "Nd",
-    "Sm",
-    "Eu",
-    "Gd",
-    "Tb",
-    "Dy",
-    "Ho",
-    "Er",
-    "Yb",
-    "Re",
-)
+RARE_EARTHS = ("Sc", "Y", "Re", *(one for one, mass in ATOMIC_MASSES.items() if 138 < mass < 176))
 MAJORITY = 50
 
 

@@ -35,7 +35,7 @@ _LINES = {
 
 
 class Liquidus(Function):
-    """An aluminium or magnesium alloy's liquidus in °C, to about 15 K, where it can be estimated."""
+    """An aluminium or magnesium alloy's liquidus in °C, to about 15 K, if it can be told."""
 
     name = "liquidus"
     takes = ("group", "text")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 from pydantic import Field
 
 from tundish.contracts.format import ColumnType
@@ -28,8 +27,8 @@ class Readable(CellRule):
 
     def judge_cells(self, scope: Scope, name: str) -> Truths:
         column = scope[name]
-        if column.notes is None:
-            return Truths(column.known, np.zeros(scope.rows, bool))
+        if column.complete:
+            return Truths.everywhere(scope.rows)
         return Truths.of(~column.noted(Note.UNREADABLE), ~column.blank)
 
     def expected(self, scope: Scope, name: str) -> str:
@@ -44,7 +43,8 @@ class Required(Rule):
     required: Word = Field(description="The column.")
 
     def judge(self, scope: Scope) -> Truths:
-        column = scope[self.required]
+        if (column := scope[self.required]).complete:
+            return Truths.everywhere(scope.rows)
         return Truths(~(blank := column.blank) & ~column.noted(Note.UNREADABLE), blank)
 
     def explain(self, scope: Scope) -> Iterator[Complaint]:

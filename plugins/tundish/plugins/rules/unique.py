@@ -34,11 +34,10 @@ class _Earlier(Memory):
 
     def judge(self, scope: Scope, row_numbers: Positions) -> tuple[Truths, Complaint]:
         columns = [scope[name] for name in self._names]
-        judged = np.any([column.known for column in columns], axis=0)
-        for column in columns:
-            judged &= ~column.noted(Note.UNREADABLE)
-        keys = keys_of(columns)
-        if not judged.all():
+        keys, judged = keys_of(columns), Truths.everywhere(scope.rows).true
+        if not all(column.complete for column in columns):
+            judged = np.any([column.known for column in columns], axis=0)
+            judged &= ~np.any([column.noted(Note.UNREADABLE) for column in columns], axis=0)
             keys, row_numbers = keys[:, judged], row_numbers[judged]
         firsts = self._seen.first_rows(keys, row_numbers)
         repeats = np.zeros(scope.rows, bool)
