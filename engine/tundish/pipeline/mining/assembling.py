@@ -32,7 +32,7 @@ def assemble(labelled: Labelled, balanced: Balanced) -> pd.DataFrame:
         name = names.get(position)
         if name == labelled.name:
             made = labelled.cells(balanced.made_labels)
-        elif name in examples.rows:
+        elif name and name in examples.rows:
             made = _cells_like(labelled, name, balanced.made[name])
         elif labelled.left_out.get(name or "") is Role.CONSTANT:
             made = cells.iloc[
@@ -85,7 +85,7 @@ def _cells_like(labelled: Labelled, name: str, made: pd.Series) -> pd.Series:
 def _as_precise_as(values: NDArray[Any], levels: NDArray[Any], rows: int) -> NDArray[Any]:
     """A column of a few settings gets no new one, and no column gets more decimals."""
     if len(levels) <= min(_FEW_SETTINGS, rows / 4):
-        return levels[np.abs(values[:, None] - levels).argmin(axis=1)]
+        return np.asarray(levels[np.abs(values[:, None] - levels).argmin(axis=1)])
     for decimals in range(_MOST_DECIMALS + 1):
         # A few long values, such as a mean that once filled the gaps, do not set the precision.
         if np.mean(levels.round(decimals) == levels) > _MOST:

@@ -69,7 +69,7 @@ class Quantity:
         return cls((first, second), pairing, _DIGITS - int(size))
 
     def values(self, columns: Columns, rows: Any = slice(None)) -> NDArray[Any]:
-        operands = [columns.arrays[name][rows] for name in self.names]
+        operands: list[NDArray[Any]] = [columns.arrays[name][rows] for name in self.names]
         if not self.pairing:
             return operands[0]
         with np.errstate(all="ignore"):
@@ -79,7 +79,7 @@ class Quantity:
 
     @property
     def plainness(self) -> float:
-        """The share of its merit that a rule keeps for each condition on this quantity.
+        """The share of its evidence that a rule keeps for each condition on this quantity.
 
         So a condition must earn its place, and a pair must do far better than a column.
         """
@@ -121,7 +121,7 @@ class Condition:
         levels = columns.levels[self.quantity.names[0]]
         listed = set(self.values)
         admitted = [(level in listed) == (self.sign == "in") for level in levels]
-        return np.array([*admitted, False])[values]
+        return np.take([*admitted, False], values)
 
     @property
     def expression(self) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 MARGIN = 2.0
 """What a rule's evidence must exceed the cost of its conditions by."""
+_PURITY = 0.75
 
 
 def evidence(hits: ArrayLike, matches: ArrayLike, members: float, rows: float) -> NDArray[Any]:
@@ -25,10 +26,14 @@ def evidence(hits: ArrayLike, matches: ArrayLike, members: float, rows: float) -
     return np.where(hits * rows > matches * members, gain, 0.0)
 
 
-def merit(hits: ArrayLike, matches: ArrayLike, members: float, rows: float) -> NDArray[Any]:
-    """What rules are ranked by. Evidence alone would favour a broad rule with many false alarms."""
-    confidence = np.asarray(hits) / np.maximum(matches, 1)
-    return np.asarray(evidence(hits, matches, members, rows) * confidence)
+def purity(hits: ArrayLike, matches: ArrayLike) -> NDArray[Any]:
+    """A weight for ranking. Evidence alone would favour a broad rule with many false alarms."""
+    return np.asarray(np.abs(np.asarray(hits) / np.maximum(matches, 1)) ** _PURITY)
+
+
+def price(cost: ArrayLike, hits: ArrayLike, matches: ArrayLike) -> NDArray[Any]:
+    """The cost of a rule's conditions, weighted like its evidence down to even odds."""
+    return np.asarray(cost * np.maximum(purity(hits, matches), 0.5**_PURITY))
 
 
 def log_choices(among: int, chosen: int) -> float:

@@ -72,7 +72,8 @@ def categorical(column: pd.Series) -> pd.Series:
 
 def usable(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Role]]:
     """The columns to learn from, and the role of each one that is left out."""
-    columns, left_out = {}, {}
+    columns = {}
+    left_out: dict[str, Role] = {}
     for name, role in column_roles(frame).items():
         column = frame[name]
         if holds_numbers(column):

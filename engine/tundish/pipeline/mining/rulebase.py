@@ -37,7 +37,7 @@ class Learned:
     conditions: Sequence[Condition]
     then: str
     worth: float
-    """Its merit on the rows that better rules leave, less the cost of its conditions."""
+    """Its evidence on the rows that better rules leave, less the cost of its conditions."""
     hits: int
     matches: int
 
@@ -68,4 +68,4 @@ class RuleBase:
             lift = (rule.hits + share) / (rule.matches + 1) / share
             score = scores[classes.index(rule.then)]
             np.maximum(score, math.log(lift) * matching(rule.conditions, frame), out=score)
-        return np.array(classes, dtype=object)[scores.argmax(axis=0)]
+        return np.asarray(np.array(classes, dtype=object)[scores.argmax(axis=0)])

@@ -16,7 +16,7 @@ from tundish.contracts.format import Mask
 from tundish.contracts.miner import rows_needed
 from tundish.pipeline.mining.conditions import Columns, Condition
 from tundish.pipeline.mining.cuts import best_cut, rounded
-from tundish.pipeline.mining.evidence import MARGIN, evidence, merit
+from tundish.pipeline.mining.evidence import MARGIN, evidence, price, purity
 from tundish.pipeline.mining.settings import Settings
 from tundish.pipeline.mining.shortlist import Shortlist
 
@@ -122,11 +122,13 @@ class _Climb:
         return int(np.count_nonzero(rows & self._members)), int(np.count_nonzero(rows))
 
     def _worth(self, draft: Draft) -> float:
-        score = float(self._score(*np.array(self._count(self.meeting(draft)))))
-        return score * plainness(draft) - math.fsum(condition.cost for condition in draft)
+        counts = np.array(self._count(self.meeting(draft)))
+        cost = math.fsum(condition.cost for condition in draft)
+        return float(self._score(*counts) * plainness(draft) - price(cost, *counts))
 
     def _score(self, hits: NDArray[Any], matches: NDArray[Any]) -> NDArray[Any]:
-        score = merit(hits, matches, *self._totals) * (hits >= self._least)
+        score = evidence(hits, matches, *self._totals) * purity(hits, matches)
+        score *= hits >= self._least
         if self._firmness:
             reached = hits / np.maximum(matches, 1) / self._settings.min_confidence
             score *= np.clip(reached, 0.1, 1) ** self._firmness * np.where(reached < 1, 0.8, 1)

@@ -6,12 +6,12 @@ import numpy as np
 
 from tundish.contracts.format import Mask
 from tundish.contracts.itemsets import NO_ITEM, Items, Rules, measure
-from tundish.pipeline.mining.evidence import MARGIN, evidence, merit
+from tundish.pipeline.mining.evidence import MARGIN, evidence, price, purity
 from tundish.pipeline.mining.search import Draft, plainness
 
 _EVEN_ODDS = 0.5
 _SAFE_MARGIN = 5.0
-"""On the whole table. Shuffled labels then give a rule a few times in a thousand."""
+"""On the whole table. It keeps shuffled labels from giving rules."""
 
 
 def select(
@@ -31,9 +31,10 @@ def select(
     whole = evidence(candidates.hits, candidates.matches, members.sum(), len(members))
     left = candidates[whole >= costs[candidates.itemsets].sum(axis=1) + _SAFE_MARGIN]
     while len(left):
-        worth = merit(left.hits, left.matches, members.sum(), len(members))
+        counts = (left.hits, left.matches)
+        worth = evidence(*counts, members.sum(), len(members)) * purity(*counts)
         worth *= shares[left.itemsets].prod(axis=1)
-        worth -= costs[left.itemsets].sum(axis=1)
+        worth -= price(costs[left.itemsets].sum(axis=1), *counts)
         for best in np.argsort(-worth, kind="stable")[: np.count_nonzero(worth >= MARGIN)]:
             chosen = [item for item in left.itemsets[best].tolist() if item != NO_ITEM]
             if _each_tells(items[:, chosen], costs[chosen].tolist(), members):
@@ -54,6 +55,6 @@ def _each_tells(items: Items, costs: list[float], members: Mask) -> bool:
     for item, cost in zip(items.T, costs, strict=True):
         others = failed == ~item
         counts = (meets & members, meets, others & members, others)
-        if evidence(*(np.count_nonzero(rows) for rows in counts)) < cost:
+        if evidence(*(int(np.count_nonzero(rows)) for rows in counts)) < cost:
             return False
     return True

@@ -130,7 +130,8 @@ def _correlated(arrays: dict[str, NDArray[Any]]) -> list[tuple[str, str]]:
     names = list(arrays)
     ranks = np.argsort(np.argsort([values[:1000] for values in arrays.values()]))
     firsts, seconds = np.triu_indices(len(names), 1)
-    closest = np.argsort(-np.abs(np.corrcoef(ranks)[firsts, seconds]))[:_CORRELATED_PAIRS]
+    closeness = np.abs(np.asarray(np.corrcoef(ranks)))
+    closest = np.argsort(-closeness[firsts, seconds])[:_CORRELATED_PAIRS]
     return [(names[firsts[i]], names[seconds[i]]) for i in closest]
 
 

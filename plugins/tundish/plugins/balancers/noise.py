@@ -82,4 +82,4 @@ class NoiseTest:
         gaps -= self._place(steps).astype(np.float32)[:, None]
         closest = np.argsort(np.einsum("ijk,ijk->ij", gaps, gaps), axis=1)[:, : self._k]
         # A shortlist starts with the row itself and its neighbours.
-        return closest > self._k
+        return np.asarray(closest > self._k)

@@ -19,7 +19,9 @@ def embed(rows: pd.DataFrame) -> Matrix:
     levels = [np.argsort(-np.bincount(codes), kind="stable")[:_MOST_LEVELS] for codes in categories]
     axes = np.empty((len(numbers) + sum(map(len, levels)), len(rows)))
     for axis, values in zip(axes, numbers, strict=False):
-        axis[:] = (values - values.mean()) / (values.std() or 1)
+        # Scaled down first, because the square of a wild reading can overflow.
+        axis[:] = values / (np.abs(values).max() or 1)
+        axis[:] = (axis - axis.mean()) / (axis.std() or 1)
     flags = (codes == level for codes, own in zip(categories, levels, strict=True) for level in own)
     for axis, flag in zip(axes[len(numbers) :], flags, strict=True):
         axis[:] = flag * 0.5**0.5

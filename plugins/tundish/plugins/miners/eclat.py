@@ -7,7 +7,6 @@ import numpy as np
 from tundish import Miner
 from tundish.contracts.itemsets import CACHE_WORDS, NO_ITEM, Bits, Items, Itemsets, ones, pack
 
-
 _WORTH_REPACKING = 20
 
 
