@@ -24,7 +24,7 @@ class Learner:
             near, truth = self.rows[around], self.values[around]
             after = self.plus(row, label).fitted().predict(near)
             gains.append(np.sum((truth - model.predict(near)) ** 2 - (truth - after) ** 2))
-        at = int(np.argmax(gains))
+        at = int(np.argmax(np.isclose(gains, max(gains), rtol=1e-9, atol=0)))
         return (at, labels[at]) if gains[at] > 1e-12 else None
 
 

@@ -83,7 +83,9 @@ class _Learner:
 
     def surest(self, pool: NDArray[np.int64]) -> int | None:
         merit = self._agreement(pool) if self.classes else self._error_removed(pool)
-        return int(pool[merit.argmax()]) if np.any(merit > 0) else None
+        best = merit.max(initial=0)
+        # Rows with the same neighbours tie, and rounding must not decide between them.
+        return int(pool[np.argmax(merit >= best * (1 - 1e-9))]) if best > 0 else None
 
     def learn(self, row: int, value: Matrix) -> None:
         from scipy.spatial.distance import cdist
