@@ -68,6 +68,11 @@ def test_a_copy_keeps_the_bytes_but_not_the_title(read, write, tmp_path, encodin
     assert copy.read_bytes() == (header + first).encode(encoding)
 
 
+def test_a_long_chinese_file_is_not_taken_for_cp1252(read, write):
+    table = read(write("t.csv", ("id,t\n" + "1,温度温度温度温a\n" * 9000).encode("gbk")))
+    assert table.rows[-1] == ["1", "温度温度温度温a"]
+
+
 def test_gzip_is_read_and_copied_as_gzip(read, write, tmp_path):
     table = read(write("t.csv.gz", gzip.compress(CLEAN.encode())))
     copy = table.copy(tmp_path / f"copy{table.source.suffix}")

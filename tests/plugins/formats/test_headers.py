@@ -3,6 +3,7 @@ import pytest
 CASES = {
     "a units row": ("id,temp,Si/,°C,wt%/1,700,7", ["id", "temp\n°C", "Si\nwt%"], 1),
     "units in brackets": ("id,temp/-,[K]/1,700/2,710", ["id", "temp\n[K]"], 2),
+    "a ruled line": ("id,kg/--,-/1,7/2,8", ["id", "kg"], 2),
     "a percent sign alone": ("id,EL/,%/A,7/B,8", ["id", "EL\n%"], 2),
     "a group over its columns": (
         "牌号,化学成分,,温度/,Si,Mg,/A356,7,0.3,700/A357,7,0.5,710",

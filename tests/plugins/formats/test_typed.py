@@ -50,6 +50,12 @@ def test_a_frame_of_any_shape_is_read_and_left_alone(read):
     pd.testing.assert_frame_equal(frame, before)
 
 
+def test_times_among_dates_and_intervals_are_spelled_out(read):
+    days = [dt.date(2024, 3, 1), dt.datetime(2024, 3, 1, 5)]
+    frame = pd.DataFrame({"day": days, "bin": pd.cut([1, 2], [0, 1, 2])})
+    assert read(frame).rows == [["2024-03-01", "(0, 1]"], ["2024-03-01 05:00:00", "(1, 2]"]]
+
+
 def test_floats_are_not_copied_and_mixed_columns_keep_their_numbers():
     frame = pd.DataFrame({"x": [1.0, 2.0], "y": [1.234, "1,234"]})
     [part] = open_source(frame).parts(Request({0: "number", 1: "number"}))

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from tundish.contracts.format import Cells, ColumnType
 
-_UNIFORM = {"string", "floating", "integer", "mixed-integer-float", "boolean", "date", "datetime"}
+_UNIFORM = {"string", "floating", "integer", "mixed-integer-float", "boolean", "datetime"}
 _NATIVE = (
     pa.types.is_float64,
     pa.types.is_integer,
@@ -27,15 +27,22 @@ def from_pandas(column: pd.Series) -> Cells:
     """A column of any dtype. One that mixes types becomes text, with its true numbers beside."""
     if column.dtype == np.float64:
         return Cells(pa.array(column.to_numpy()))
-    if column.dtype != object or pd.api.types.infer_dtype(column) in _UNIFORM:
+    if column.dtype != object or _is_uniform(column):
         with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
-            if not isinstance((values := pa.array(column)).type, pa.ExtensionType):
-                return Cells(whole(values))
+            values = whole(pa.array(column))
+            if not isinstance(values.type, pa.ExtensionType | pa.StructType):
+                return Cells(values)
     objects = column.to_numpy(dtype=object)
     blank = pd.isna(objects)
     texts = [None if gap else _spelled(cell) for cell, gap in zip(objects, blank, strict=True)]
     numbers = np.array([_number(cell) for cell in objects], dtype=np.float64)
     return Cells(pa.array(texts, pa.string()), numbers)
+
+
+def _is_uniform(column: pd.Series) -> bool:
+    kind = pd.api.types.infer_dtype(column)
+    # Among dates, Arrow would cut the time off a datetime.
+    return kind in _UNIFORM or (kind == "date" and len(set(map(type, column.dropna()))) == 1)
 
 
 def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:

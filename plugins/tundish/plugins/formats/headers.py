@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from tundish.errors import TundishError
@@ -30,11 +31,11 @@ class Row:
     def at(self, column: int) -> str:
         return self.cells[column].strip() if column < len(self.cells) else ""
 
-    @property
+    @cached_property
     def filled(self) -> list[int]:
         return [column for column, cell in enumerate(self.cells) if cell.strip()]
 
-    @property
+    @cached_property
     def labels(self) -> set[str]:
         return {self.at(column) for column in self.filled}
 
@@ -198,6 +199,8 @@ class _Sample:
             return False
         if row.merged and above.merged and any(row.at(c) == above.at(c) for c in row.filled):
             return True
+        if len(row.filled) > 1 and not "".join(row.labels).strip("-–—"):
+            return True  # Dashes for "no unit", or a ruled line.
         if looks.are_units(map(row.at, self.numeric)) and not self._is_data(row):
             return True
         grouped = [

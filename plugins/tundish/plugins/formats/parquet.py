@@ -14,7 +14,7 @@ from tundish.contracts.format import Block, Copier, Format, Layout, Mask, Source
 from tundish.errors import TundishError
 from tundish.plugins.formats.arrow import ArrowBlock, ArrowSource
 from tundish.plugins.formats.columns import from_pandas
-from tundish.plugins.formats.paths import locate, open_target
+from tundish.plugins.formats.paths import locate, open_target, rewritten
 
 _LEAST_GROUP_BYTES = 8 << 20
 
@@ -29,15 +29,21 @@ class Parquet(Format):
         import pyarrow.parquet as pq
 
         path, name = locate(data)
-        with _reading(name):
-            file = pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
+        with _reading(name), pq.ParquetFile(path) as file:
+            schema, metadata = file.schema_arrow, file.metadata
 
         def batches(step: int) -> Iterator[pa.Table]:
-            with _reading(name):
+            # Opened anew on each pass, since a folder may hold more files than can be open at once.
+            with (
+                _reading(name),
+                pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file,
+            ):
+                if not file.metadata.equals(metadata):
+                    raise rewritten(name)
                 for batch in file.iter_batches(step, use_threads=False):
                     yield pa.Table.from_batches([batch])
 
-        headers = list(file.schema_arrow.names)
+        headers = list(schema.names)
         while headers and headers[-1].startswith("__index_level_"):
             headers.pop()
         return ParquetSource(
@@ -45,17 +51,16 @@ class Parquet(Format):
             headers=headers,
             suffix=".parquet",
             paths=[path],
-            schema=file.schema_arrow,
-            rows=file.metadata.num_rows,
+            schema=schema,
+            rows=metadata.num_rows,
             batches=batches,
-            file=file,
         )
 
     def write(self, table: pd.DataFrame, path: Path) -> None:
         import pyarrow.parquet as pq
 
         columns = [
-            pa.array(column) if column.dtype.kind == "f" else from_pandas(column).values
+            pa.array(column) if column.dtype == "float64" else from_pandas(column).values
             for _, column in table.items()
         ]
         pq.write_table(pa.table(columns, list(map(str, table.columns))), path)
@@ -71,13 +76,8 @@ def _reading(name: str) -> Iterator[None]:
 
 @dataclass(kw_only=True)
 class ParquetSource(ArrowSource):
-    file: Any
-
     def copier(self, path: Path) -> Copier:
         return _ParquetCopier(path, self.schema)
-
-    def close(self) -> None:
-        self.file.close()
 
 
 class _ParquetCopier(Copier):

@@ -29,6 +29,10 @@ def locate(data: str | Path) -> tuple[Path, str]:
     return path, data.origin if isinstance(data, Spooled) else str(path)
 
 
+def rewritten(name: str) -> TundishError:
+    return TundishError(f"{name} was rewritten while it was being read. Run the job again.")
+
+
 def ending(path: Path, suffixes: Sequence[str]) -> str:
     """Which of a format's suffixes a file has, or else the first."""
     return next((suffix for suffix in suffixes if path.name.lower().endswith(suffix)), suffixes[0])

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import io
 import os
 import zlib
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tundish.errors import TundishError
-from tundish.plugins.formats.paths import locate
+from tundish.plugins.formats.paths import locate, rewritten
 
 CHUNK_BYTES = 4 << 20
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
@@ -80,9 +79,11 @@ class TextFile:
             if not stored.isascii():
                 import chardet
 
-                lines = (line for line in io.BytesIO(stored) if not line.isascii())
-                sample = stored if b"\0" in stored else b"".join(lines)
-                found = chardet.detect(sample[:65_536], include_encodings=_ENCODINGS)
+                # Whole lines, since half a character would rule out the right encoding.
+                lines = [line for line in stored.splitlines(True) if not line.isascii()]
+                whole = lines[: min(len(lines) - (len(stored) == CHUNK_BYTES), 500)] or lines
+                sample = stored[:65_536] if b"\0" in stored else b"".join(whole)
+                found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
                 return found["encoding"] or "utf-8"
         return "utf-8"
 
@@ -90,7 +91,7 @@ class TextFile:
         with self.path.open("rb") as file:
             status = os.fstat(file.fileno())
             if status.st_ino != self.inode or status.st_size < self.size:
-                raise _changed(self.name)
+                raise rewritten(self.name)
             stream: Any = _Snapshot(file, self.size, self.name)
             if file.peek(2)[:2] == _GZIP:
                 stream = gzip.GzipFile(fileobj=stream)
@@ -111,10 +112,6 @@ class _Snapshot:
         wanted = min(size, self.left)
         stored = self.file.read(wanted)
         if len(stored) < wanted:
-            raise _changed(self.name)
+            raise rewritten(self.name)
         self.left -= wanted
         return stored
-
-
-def _changed(name: str) -> TundishError:
-    return TundishError(f"{name} was rewritten while it was being read. Run the job again.")

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -25,22 +24,12 @@ from tundish.contracts.format import (
     Request,
     Source,
 )
-from tundish.errors import TundishError
 from tundish.plugins.formats.columns import as_requested, as_text, from_pandas, to_frame, whole
 from tundish.plugins.formats.copying import LineBlock, LineCopier
-from tundish.plugins.formats.delimited.records import (
-    LONGEST_RECORD,
-    last_line_end,
-    line_ends,
-    sliced,
-)
+from tundish.plugins.formats.delimited.records import line_ends, sliced
+from tundish.plugins.formats.jsonlines.keys import Keys, decoded, find_keys, whole_lines
 from tundish.plugins.formats.paths import ending, open_target
 from tundish.plugins.formats.streams import TextFile
-from tundish.threads import in_threads
-
-_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
-_MOST_KEYS = 20_000
-Keys = Mapping[str, pa.DataType]
 
 
 class JsonLines(Format):
@@ -51,7 +40,7 @@ class JsonLines(Format):
 
     def open(self, data: Any, layout: Layout) -> Source:
         file = TextFile.open(data, layout.encoding)
-        keys = _keys(file)
+        keys = find_keys(file)
         return _JsonSource(
             name=file.name,
             headers=list(keys),
@@ -70,7 +59,7 @@ class JsonLines(Format):
                 line = json.dumps(
                     dict(zip(names, row, strict=True)), ensure_ascii=False, default=str
                 )
-                file.write(f"{line}\n".encode())
+                file.write(f"{line}\n".encode(errors="backslashreplace"))
 
 
 @dataclass(kw_only=True)
@@ -79,7 +68,7 @@ class _JsonSource(Source):
     keys: Keys
 
     def parts(self, request: Request) -> Iterator[Part]:
-        for text in _pieces(self.file):
+        for text in whole_lines(self.file):
             lines = text.splitlines(keepends=True) if request.block_rows else [text]
             for start in range(0, len(lines), step := request.block_rows or 1):
                 yield partial(_load, b"".join(lines[start : start + step]), self.keys, request)
@@ -99,52 +88,6 @@ class _JsonBlock(LineBlock):
 
     def frame(self) -> pd.DataFrame:
         return to_frame([cells.values for cells in self.columns.values()], list(self.columns))
-
-
-def _pieces(file: TextFile) -> Iterator[bytes]:
-    rest = b""
-    for at, chunk in enumerate(file.chunks()):
-        text = rest + (chunk if at else chunk.removeprefix("\ufeff".encode()))
-        end = last_line_end(text, 0, len(text) - text.endswith(b"\r"))
-        if len(rest := text[end:]) > LONGEST_RECORD:
-            raise TundishError(f"{file.name} has a line longer than {LONGEST_RECORD >> 20} MB.")
-        if end:
-            yield text[:end]
-    if rest:
-        yield rest + b"\n"
-
-
-def _keys(file: TextFile) -> Keys:
-    """Every key in the file, since one may first appear on the last line, and its likely type."""
-    found: dict[str, set[type]] = {}
-
-    def learn(lines: Sequence[bytes]) -> Keys:
-        for line in lines:
-            with suppress(ValueError):
-                for key, value in _record(line).items():
-                    found.setdefault(key, set()).add(type(value))
-            if len(found) > _MOST_KEYS:
-                raise TundishError(f"{file.name} has more than {_MOST_KEYS:,} different keys.")
-        return {key: _type(types - {type(None)}) for key, types in found.items()}
-
-    head = next(_pieces(file), b"").split(b"\n", 1000)[:-1]
-    keys = learn(head)
-    first = next(filter(None, map(bytes.strip, head)), b"")
-    if first and (not keys or first == b"{" or first.startswith(b"[")):
-        raise TundishError(f"{file.name} is not JSON Lines, which has one {{...}} on each line.")
-
-    def unless_known(text: bytes) -> bytes:
-        return text if _table(text, keys) is None else b""
-
-    for text in filter(None, in_threads(unless_known, _pieces(file))):
-        keys = learn(text.splitlines())
-    return keys
-
-
-def _type(types: set[type]) -> pa.DataType:
-    if types == {int, float}:
-        return pa.float64()
-    return _TYPES.get(next(iter(types)), pa.string()) if len(types) == 1 else pa.string()
 
 
 def _load(text: bytes, keys: Keys, request: Request) -> Block:
@@ -191,7 +134,7 @@ def _one_by_one(lines: Sequence[str], keys: Keys) -> tuple[list[Cells], list[Fla
     records, flaws = [], []
     for at, line in enumerate(lines):
         try:
-            records.append(_record(line))
+            records.append(decoded(line))
         except ValueError as error:
             records.append({})
             why = getattr(error, "msg", str(error)).replace("{", "(").replace("}", ")")
@@ -200,24 +143,5 @@ def _one_by_one(lines: Sequence[str], keys: Keys) -> tuple[list[Cells], list[Fla
     return [from_pandas(pd.Series(column, dtype=object)) for column in cells], flaws
 
 
-def _record(line: str | bytes) -> dict[str, Any]:
-    try:
-        record = _DECODER.decode(line if isinstance(line, str) else line.decode())
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-    if not isinstance(record, dict):
-        raise ValueError("it has no keys")
-    return record
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(record := dict(pairs)) < len(pairs):
-        raise ValueError("it has the same key twice")
-    return record
-
-
 def _flat(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
