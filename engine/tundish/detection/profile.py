@@ -23,7 +23,7 @@ class Profile(Record):
     slots: list[Positions]
     """The bin of each label of each category column. The last bin holds the rare and unseen."""
     counts: dict[str, Positions]
-    """Of each group's training rows: number columns and then categories, by bin."""
+    """Of each group's training rows: number columns and then categories, by bin, blanks last."""
 
     @classmethod
     def fit(cls, rows: Features, groups: Mapping[str, NDArray[np.intp]]) -> Self:
@@ -44,7 +44,7 @@ class Profile(Record):
 
     def is_whole(self, like: Features) -> bool:
         """Whether its arrays have the shapes that these columns call for."""
-        shape = len(like.number_names) + len(like.labels), BINS
+        shape = len(like.number_names) + len(like.labels), BINS + 1
         return (
             self.edges.shape == (len(like.number_names), BINS - 1)
             and all(counts.shape == shape for counts in self.counts.values())
@@ -55,14 +55,14 @@ class Profile(Record):
     def tally(self, rows: Features) -> NDArray[np.intp]:
         """How many of each column's values fall in each bin."""
         bins = [
-            edges.searchsorted(column[~np.isnan(column)])
+            np.where(np.isnan(column), BINS, edges.searchsorted(column))
             for edges, column in zip(self.edges, rows.numbers.T, strict=True)
         ]
         bins += [
             np.append(slots, [BINS - 1, BINS])[codes]
             for slots, codes in zip(self.slots, rows.categories.T, strict=True)
         ]
-        return np.array([np.bincount(column, minlength=BINS)[:BINS] for column in bins])
+        return np.array([np.bincount(column, minlength=BINS + 1) for column in bins])
 
     def shifts(self, tallies: Mapping[str, NDArray[np.intp]], like: Features) -> dict[str, str]:
         """A sentence for each column that has shifted, given the mix of groups in the batch."""
@@ -70,17 +70,21 @@ class Profile(Record):
             return {}
         now = np.array(list(tallies.values()))
         then = np.array([self.counts[name] for name in tallies])
-        sizes, history = now.sum(axis=2, keepdims=True), then.sum(axis=2, keepdims=True)
-        expected = (then / np.maximum(history, 1) * sizes).sum(axis=0)
-        seen = (now * (history > 0)).sum(axis=0)
-        shifts = {}
+        by_value = _compare(now[..., :BINS], then[..., :BINS])
+        by_filling = _compare(*(np.add.reduceat(each, [0, BINS], axis=2) for each in (now, then)))
+        changes = {}
         for place, name in enumerate(like.number_names + like.category_names):
-            if (size := seen[place].sum()) < _LEAST_ROWS:
-                continue
-            gap, change = self._widest_gap(place, seen[place] / size, expected[place] / size, like)
-            if gap > max(_LEAST_GAP, _CHANCE * np.sqrt(1 / size + 1 / history[:, place].sum())):
-                shifts[name] = f"{name} has shifted: {change} when the model was fitted"
-        return shifts
+            seen, expected, least = (part[place] for part in by_value)
+            gap, change = self._widest_gap(place, seen, expected, like)
+            if gap > least:
+                changes[name] = change
+            (_, blank), (_, usual), least = (part[place] for part in by_filling)
+            if blank - usual > least:
+                changes[name] = f"{blank:.0%} of its cells are blank, against {usual:.0%}"
+        return {
+            name: f"{name} has shifted: {change} when the model was fitted"
+            for name, change in changes.items()
+        }
 
     def _widest_gap(
         self, place: int, now: Floats, then: Floats, like: Features
@@ -102,3 +106,14 @@ class Profile(Record):
                 what = like.labels[place][self.slots[place].tolist().index(at)]
         change = f"{abs(now[at]):.0%} of its values are {what}, against {abs(then[at]):.0%}"
         return abs(now[at] - then[at]), change
+
+
+def _compare(now: Positions, then: Positions) -> tuple[Floats, Floats, Floats]:
+    """From counts by group, column and bin: the shares seen and expected, and a telling gap."""
+    history = then.sum(axis=2, keepdims=True)
+    now = now * (history > 0)
+    expected = (then / history.clip(1) * now.sum(axis=2, keepdims=True)).sum(axis=0)
+    sizes = now.sum(axis=(0, 2)).clip(1)
+    chance = _CHANCE * np.sqrt(1 / sizes + 1 / then.sum(axis=(0, 2)).clip(1))
+    least = np.where(sizes < _LEAST_ROWS, np.inf, chance.clip(_LEAST_GAP))
+    return now.sum(axis=0) / sizes[:, None], expected / sizes[:, None], least

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tundish.detection.fitting import SAMPLE_ROWS
@@ -22,6 +23,7 @@ from tundish.results.evaluate import EvaluateResult
 from tundish.ruleset.loading import Rules
 from tundish.table.outputs import Outputs
 from tundish.table.sources import open_source
+from tundish.wording import count
 
 
 def evaluate(
@@ -90,16 +92,6 @@ def _tried(table: Table, cases: Iterable[Case], detection: Detection, seed: int)
         whole_check = list(methods.values())[-1]
         finds.append(pd.Series(whole_check[wrong] > 1, case.faults[wrong]))
     caught = pd.concat(finds).groupby(level=0).mean().to_dict()
-    notes = list(table.notes)
-    if left := len(table.frame) - len(case.frame):
-        why = (
-            "beyond the sample"
-            if len(case.frame) == SAMPLE_ROWS
-            else "not known to be sound or wrong"
-        )
-        notes.append(f"Left out, as {why}: {left:,} of the table's rows.")
-    if table.ruleset and table.ruleset.spec.detect is None:
-        notes.append("The ruleset has no `detect` section, so `check` would run its rules alone.")
     return EvaluateResult(
         name=table.name,
         rows=len(case.frame),
@@ -107,5 +99,20 @@ def _tried(table: Table, cases: Iterable[Case], detection: Detection, seed: int)
         truth=case.truth,
         metrics=pd.DataFrame(lines).groupby(["method", "rules"], sort=False).mean().reset_index(),
         caught=caught if len(caught) > 1 else {},
-        notes=notes,
+        notes=_notes(table, len(case.frame), unscored=int(np.isnan(whole_check).sum())),
     )
+
+
+def _notes(table: Table, rows: int, *, unscored: int) -> list[str]:
+    notes = list(table.notes)
+    if left := len(table.frame) - rows:
+        why = "beyond the sample" if rows == SAMPLE_ROWS else "not known to be sound or wrong"
+        notes.append(f"Left out: {count(left, 'row')} {why}.")
+    if unscored:
+        notes.append(
+            f"Not scored, and so not flagged: {count(unscored, 'row')} in too small a group"
+            " or with too many blanks."
+        )
+    if table.ruleset and table.ruleset.spec.detect is None:
+        notes.append("The ruleset has no `detect` section, so `check` would run its rules alone.")
+    return notes

@@ -42,6 +42,11 @@ def test_a_change_in_the_mix_of_a_category_gets_a_warning():
     assert summary(model, castings(seed=3).assign(shift="night")).shifted == ["shift"]
 
 
+def test_a_column_that_has_gone_blank_gets_a_warning(model):
+    [warning] = summary(model, castings(seed=3).assign(strength=float("nan"))).warnings
+    assert warning.startswith("strength has shifted: 100% of its cells are blank, against 0%")
+
+
 def test_a_refit_is_due_once_many_rows_are_flagged(model):
     batch = castings(seed=3)
     batch["temp"] += 200

@@ -75,7 +75,7 @@ def _mean_path(sizes: Any) -> Scores:
     """The mean number of further cuts that would isolate one of so many rows."""
     many = np.maximum(sizes, 3)
     cuts = 2 * (np.log(many - 1) + np.euler_gamma) - 2 * (many - 1) / many
-    return np.where(sizes > 2, cuts, sizes == 2)
+    return np.asarray(np.where(sizes > 2, cuts, sizes == 2))
 
 
 def _path_lengths(thresholds: NDArray[np.float32], sizes: NDArray[np.int64]) -> Scores:
