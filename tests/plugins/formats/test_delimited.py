@@ -68,9 +68,13 @@ def test_a_copy_keeps_the_bytes_but_not_the_title(read, write, tmp_path, encodin
     assert copy.read_bytes() == (header + first).encode(encoding)
 
 
-def test_a_long_chinese_file_is_not_taken_for_cp1252(read, write):
-    table = read(write("t.csv", ("id,t\n" + "1,温度温度温度温a\n" * 9000).encode("gbk")))
-    assert table.rows[-1] == ["1", "温度温度温度温a"]
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [("gbk", "余量"), ("gbk", "铝合金"), ("gbk", "合格"), ("cp1252", "Größe"), ("cp1252", "5 °C")],
+)
+def test_a_word_repeated_among_numbers_tells_the_encoding(read, write, encoding, word):
+    text = "id,t,Si\n" + "".join(f"{n},{word},7.1\n" for n in range(500))
+    assert read(write("t.csv", text.encode(encoding))).rows[-1][1] == word
 
 
 def test_gzip_is_read_and_copied_as_gzip(read, write, tmp_path):

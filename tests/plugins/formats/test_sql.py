@@ -170,7 +170,8 @@ def test_a_dropped_connection_leaves_the_old_tables(postgres, rules, cli, monkey
 
 
 def test_a_connection_dropped_while_reading_stops_the_run(postgres, rules, cli):
-    query = "select n as kg, n > 50 and pg_terminate_backend(pg_backend_pid()) from generate_series(1, 99) n"
+    drop = "n > 50 and pg_terminate_backend(pg_backend_pid())"
+    query = f"select n as kg, {drop} from generate_series(1, 99) n"
     ran = cli("check", f"{postgres.url}#{query}", "--rules", rules)
     assert (ran.code, ran.err.startswith("Could not read")) == (2, True)
 

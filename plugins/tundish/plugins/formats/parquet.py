@@ -108,8 +108,8 @@ class _ParquetCopier(Copier):
     def _flush(self) -> None:
         """Wait for the last row group, and start on the next."""
         writing, self._writing = self._writing, None
+        group, self._waiting = self._waiting, []
         if writing:
             writing.result()
-        if self._waiting:
-            group, self._waiting = pa.concat_tables(self._waiting), []
-            self._writing = self._thread.submit(self._writer.write_table, group)
+        if group:
+            self._writing = self._thread.submit(self._writer.write_table, pa.concat_tables(group))

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -79,10 +80,7 @@ class TextFile:
             if not stored.isascii():
                 import chardet
 
-                # Whole lines, since half a character would rule out the right encoding.
-                lines = [line for line in stored.splitlines(True) if not line.isascii()]
-                whole = lines[: min(len(lines) - (len(stored) == CHUNK_BYTES), 500)] or lines
-                sample = stored[:65_536] if b"\0" in stored else b"".join(whole)
+                sample = stored[:65_536] if b"\0" in stored else _unusual_cells(stored)
                 found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
                 return found["encoding"] or "utf-8"
         return "utf-8"
@@ -115,3 +113,12 @@ class _Snapshot:
             raise rewritten(self.name)
         self.left -= wanted
         return stored
+
+
+def _unusual_cells(stored: bytes) -> bytes:
+    """Each cell beyond ASCII, once. Amid numbers and repeats, Chinese is taken for cp1252."""
+    lines = [line for line in stored.splitlines() if not line.isascii()]
+    # The last line may end in half a character.
+    whole = lines[: min(len(lines) - (len(stored) == CHUNK_BYTES), 2000)] or lines
+    cells = re.split(rb'[,;\t"]', b",".join(whole))
+    return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
