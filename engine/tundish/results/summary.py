@@ -71,4 +71,5 @@ class Summary(_Part):
     def verdict(self) -> str:
         word = "passed" if self.ok else "FAILED"
         rows = f"{count(self.rows, 'row')}, {self.passed:,} passed, {self.rejected:,} rejected"
-        return f"{self.input} {word}: {rows}."
+        allowed = " (within the allowance)" if self.ok and self.rejected else ""
+        return f"{self.input} {word}: {rows}{allowed}."
