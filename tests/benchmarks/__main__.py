@@ -19,7 +19,7 @@ def main(choices):
     for choice in choices or areas():
         area, _, only = choice.partition(":")
         print(f"\n## {area}\n\n| What | Tundish | Peer | Target |\n|---|---|---|---|")
-        for name, measure in vars(import_module(f"tests.benchmarks.{area}")).items():
+        for name, measure in list(vars(import_module(f"tests.benchmarks.{area}")).items()):
             if name.startswith(f"measure_{only}"):
                 with tempfile.TemporaryDirectory() as scratch:
                     for line in measure(Path(scratch)):
