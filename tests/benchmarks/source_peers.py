@@ -4,9 +4,16 @@ import sys
 from pathlib import Path
 
 BOUNDS = {
-    "Al": (0, 100), "Si": (0, 25), "Mg": (0, 12), "Cu": (0, 8),
-    "solidus": (None, None), "liquidus": (None, None), "pour_temp": (400, 1000),
-    "pressure": (0, 1000), "hold_time": (0, 3600), "die_temp": (0, 600),
+    "Al": (0, 100),
+    "Si": (0, 25),
+    "Mg": (0, 12),
+    "Cu": (0, 8),
+    "solidus": (None, None),
+    "liquidus": (None, None),
+    "pour_temp": (400, 1000),
+    "pressure": (0, 1000),
+    "hold_time": (0, 3600),
+    "die_temp": (0, 600),
     **dict.fromkeys(["wall_min", "wall_max", "tensile_strength", "yield_strength"], (0, None)),
 }
 PROCESSES = ["liquid", "semi-solid"]
@@ -23,24 +30,16 @@ RULES = {
 
 
 def dataframely(data, out):
-    import dataframely as dy
     import polars as pl
 
-    def rule(holds):
-        return dy.rule()(lambda cls: holds(pl.col))
+    from tests.benchmarks.dataframely_heats import Heats, split
 
-    members = {
-        "shot": dy.Int64(primary_key=True),
-        "process": dy.String(check=lambda column: column.is_in(PROCESSES)),
-        **{name: dy.Float64(min=low, max=high) for name, (low, high) in BOUNDS.items()},
-        **{name: rule(holds) for name, holds in RULES.items()},
-    }
-    schema = type(dy.Schema)("Heats", (dy.Schema,), members)
     kind = {".csv": "csv", ".parquet": "parquet", ".jsonl": "ndjson"}[Path(data).suffix]
-    passed, failure = schema.filter(getattr(pl, f"read_{kind}")(data), cast=True)
-    for name, rows in (("passed", passed), ("rejected", failure.invalid())):
+    typed = {} if kind == "parquet" else {"schema": Heats.create_empty().schema}
+    passed, rejected = split(getattr(pl, f"read_{kind}")(data, **typed))
+    for name, rows in (("passed", passed), ("rejected", rejected)):
         getattr(rows, f"write_{kind}")(out / f"{name}.{kind}")
-    return len(failure)
+    return len(rejected)
 
 
 def pandera(data, out):

@@ -1,9 +1,12 @@
 """Finds the file to read, and opens the file or stream to write."""
 
+import errno
 import gzip
 import os
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -27,6 +30,20 @@ def locate(data: str | Path) -> tuple[Path, str]:
         nearby = [other.name for other in islice(path.parent.glob("*"), 2000)]
         raise TundishError(f"{path}: there is no such file.{did_you_mean(path.name, nearby)}")
     return path, data.origin if isinstance(data, Spooled) else str(path)
+
+
+@contextmanager
+def spooling(name: str) -> Iterator[None]:
+    """A full disk here is not the one that the user writes to, so say which it is."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise TundishError(
+            f"There is no room in {tempfile.gettempdir()} for a copy of {name}."
+            " Set TMPDIR to a larger folder."
+        ) from None
 
 
 def rewritten(name: str) -> TundishError:

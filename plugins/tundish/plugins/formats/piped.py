@@ -12,7 +12,7 @@ from typing import Any
 
 from tundish.contracts.format import Copier, Format, Layout, Part, Request, Source, format_of
 from tundish.errors import TundishError
-from tundish.plugins.formats.paths import STANDARD_STREAM, Spooled
+from tundish.plugins.formats.paths import STANDARD_STREAM, Spooled, spooling
 
 _SIGNATURES = {b"PAR1": ".parquet", b"PK\3\4": ".xlsx", b"\xd0\xcf\x11\xe0": ".xls", b"{": ".jsonl"}
 
@@ -31,16 +31,17 @@ class Piped(Format):
         standard = str(data) == STANDARD_STREAM
         if standard and sys.stdin.isatty():
             raise TundishError("Nothing is piped to standard input. Give a file instead of -.")
+        origin = "standard input" if standard else str(data)
         with ExitStack() as cleanup:
             # Jobs pass over a table more than once, and a pipe can be read only once.
             spool = Path(
                 cleanup.enter_context(tempfile.TemporaryDirectory(prefix="tundish-")), "in"
             )
             stream = sys.stdin.buffer if standard else cleanup.enter_context(Path(data).open("rb"))
-            with spool.open("wb") as file:
+            with spooling(origin), spool.open("wb") as file:
                 shutil.copyfileobj(stream, file, 1 << 20)
             path = Spooled(spool.rename(f"{spool}{_suffix(spool)}"))
-            path.origin = "standard input" if standard else str(data)
+            path.origin = origin
             inner = format_of(path).open(path, layout)
             cleanup.callback(inner.close)
             return _PipedSource(

@@ -22,6 +22,7 @@ from tundish.contracts.format import Block, Cells, Copier, Part, Positions, Requ
 from tundish.errors import TundishError
 from tundish.plugins.formats.columns import as_requested, as_text, from_pandas, to_frame, whole
 from tundish.plugins.formats.delimited.writing import CsvCopier
+from tundish.plugins.formats.paths import spooling
 from tundish.plugins.formats.sql import postgres
 from tundish.plugins.formats.sql.connecting import Database, run
 from tundish.progress import track
@@ -117,6 +118,7 @@ def open_query(database: Database) -> Source:
     if database.file and not database.file.exists():
         raise TundishError(f"{database.file}: there is no such database.")
     with (
+        spooling(database.name),
         ExitStack() as cleanup,
         database.explained("read"),
         database.engine.connect() as connection,
