@@ -99,11 +99,8 @@ def design(
 def _starting_rows(data: Dataset, brief: Brief, seed: int) -> pd.DataFrame:
     """The inputs of the rows in which a target was measured."""
     inputs = {*data.composition.parts, *brief.process, *brief.held}
-    measured = data.frame[[target.name for target in brief.targets]].notna().any(axis=1)
-    rows = data.frame.loc[
-        measured & data.learnable, [name for name in data.frame if name in inputs]
-    ]
-    rows = rows.fillna(dict.fromkeys(data.composition.parts, 0)).dropna(axis=1, how="all")
+    rows = data.frame.loc[brief.measured, [name for name in data.frame if name in inputs]]
+    rows = rows.fillna(dict.fromkeys(data.composition.parts, 0))
     return rows.sample(min(len(rows), _MOST_STARTS), random_state=seed).sort_index()
 
 

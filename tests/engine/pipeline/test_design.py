@@ -44,6 +44,11 @@ def test_other_results_are_neither_inputs_nor_settings(strong):
     assert strong.targets["YTS"].inputs == [*PARTS, "temper", "ageing_temp"]
 
 
+def test_candidates_never_pass_for_measurements(strong):
+    again = design("YTS >= 270", pd.concat([KNOWN, strong.table]), completer="knn")
+    assert again.targets["YTS"].rows == len(KNOWN)
+
+
 def test_only_named_settings_leave_their_known_values(strong):
     assert strong.table["ageing_temp"].isin(KNOWN["ageing_temp"]).all()
     freed = design("YTS >= 270", process="ageing_temp", limit="143 <= ageing_temp <= 155").table

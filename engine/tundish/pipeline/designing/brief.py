@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tundish.contracts.format import Mask
 from tundish.errors import TundishError
 from tundish.pipeline.designing.condition import Condition
 from tundish.pipeline.designing.settings import grade_columns, result_columns
@@ -19,6 +20,8 @@ class Brief:
     want: Condition
     limits: list[Condition]
     targets: list[Target]
+    measured: Mask
+    """The usable rows in which a target was measured."""
     process: list[str]
     """The settings that vary."""
     held: list[str]
@@ -60,7 +63,11 @@ def draw_up(
 
     taken = [*parts, *varied, *(target.name for target in targets)]
     limited = {name: None for limit in limiting for name in limit.columns.values()}
-    others = [name for name in dict.fromkeys([*data.inputs, *limited]) if name not in taken]
+    measured = data.frame[[target.name for target in targets]].notna().any(axis=1) & data.learnable
+    given = data.frame[measured].notna().any()
+    if empty := [name for name in (*varied, *limited) if not given[name]]:
+        raise TundishError(f'{data.name}: "{empty[0]}" is blank wherever a target is measured.')
+    others = [n for n in dict.fromkeys([*data.inputs, *limited]) if n not in taken and given[n]]
     grades = [name for name in grade_columns(data, others) if name not in limited]
     others = [name for name in others if name not in grades]
     results = result_columns(data, others, seed)
@@ -73,11 +80,7 @@ def draw_up(
     if not (parts or varied):
         # With no composition, the settings are all there is to design.
         varied, held = held, []
-    if empty := [
-        name for name in (*varied, *held) if data.frame[name][data.learnable].isna().all()
-    ]:
-        raise TundishError(f'{data.name}: "{empty[0]}" is blank in every usable row.')
-    return Brief(wanted, limiting, targets, varied, held, grades, results)
+    return Brief(wanted, limiting, targets, measured.to_numpy(), varied, held, grades, results)
 
 
 def _refuse_exact_numbers(want: Condition, targets: Sequence[Target]) -> None:

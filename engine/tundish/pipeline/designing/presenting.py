@@ -56,6 +56,7 @@ def tabulate(candidates: Sequence[Candidate], *, reachable: bool) -> pd.DataFram
         line = dict(candidate.recipe)
         for target, answer in candidate.predicted.items():
             line |= {target if key == "value" else f"{target}_{key}": answer[key] for key in answer}
+            line[f"{target}_filled"] = 1
         line |= {"target_met": int(reachable), "target_chance": candidate.chance}
         if candidate.series:
             line["main_parts"] = candidate.series
