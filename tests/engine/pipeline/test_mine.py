@@ -152,6 +152,13 @@ def test_several_classes_and_which_of_them_fail(log):
     assert {rule.then for rule in chosen.failure_rules} == {"porous"}
 
 
+def test_spellings_of_one_class_are_merged_and_a_stray_class_is_named(log):
+    labels = ["OK.", "ｏｋ", "Fail", "okk", *log.result[4:]]
+    result = tundish.mine(log.assign(result=labels), label="result")
+    assert list(result.classes) == ["ok", "fail", "okk"]
+    assert 'Classes of a single row, which may be slips: "okk".' in result.notes
+
+
 def test_identifiers_are_left_out_and_a_giveaway_is_named(log):
     table = log.sort_values("result").assign(
         serial=range(len(log)), rework=lambda t: (t.result == "fail") & (t.x4 > 140)

@@ -1,5 +1,6 @@
 """The labelled rows of a table, in the form that balancers and miners learn from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -60,14 +61,18 @@ class Examples:
         )
 
 
-def categorical(column: pd.Series) -> pd.Series:
-    """Spellings that differ only in case are one category, as they are to an expression."""
+def categorical(column: pd.Series, key: Callable[[str], str] = str.lower) -> pd.Series:
+    """Texts with one key become their commonest spelling. Expressions ignore case, so must this."""
     column = column.astype("category")
     levels = column.cat.categories
-    if levels.dtype != "str" or levels.str.lower().is_unique:
+    if levels.dtype != "str" or levels.map(key).is_unique:
         return column
-    commonest = {level.lower(): level for level in column.value_counts().index[::-1]}
-    return column.astype(str).str.lower().map(commonest).astype("category")
+    commonest = {key(level): level for level in column.value_counts().index[::-1]}
+    return (
+        column.astype(str)
+        .map({level: commonest[key(level)] for level in levels})
+        .astype("category")
+    )
 
 
 def usable(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Role]]:

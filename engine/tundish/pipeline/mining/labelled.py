@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -20,13 +21,14 @@ _PASSES = {"ok", "good", "pass", "passed", "accept", "accepted", "normal", "åˆæ
 
 
 class Labelled:
-    """A table with an outcome. Each class goes by the spelling that the table gave it first."""
+    """A table with an outcome. Each class goes by its commonest spelling."""
 
     def __init__(self, table: Table, label: str) -> None:
         self.table, self.name = table, table.column(label)
-        classes = categorical(table.frame[self.name])
+        classes = categorical(table.frame[self.name], _key)
         self._refuse_many(len(classes.cat.categories))
-        firsts = classes.dropna().drop_duplicates().sort_values().index
+        usual = classes[table.frame[self.name].isin(classes.cat.categories)]
+        firsts = usual.drop_duplicates().sort_values().index
         self._cells = {str(cell).strip(): cell for cell in written(table, self.name).iloc[firsts]}
         self._names = dict(zip(map(_key, classes.cat.categories), self._cells, strict=True))
         labels = classes.cat.rename_categories(list(self._cells))
@@ -95,7 +97,7 @@ class Labelled:
             name = other.column(self.name)
         except TundishError:
             return None
-        classes = categorical(other.frame[name])
+        classes = categorical(other.frame[name], _key)
         known = {
             level: self._names.get(_key(level), str(level)) for level in classes.cat.categories
         }
@@ -124,6 +126,11 @@ class Labelled:
         notes = [f"Not learned from: {count(n, 'row')} {why}." for why, n in rows.items() if n]
         if made_up := int(self.examples.synthetic.sum()):
             notes.append(f"The table has {count(made_up, 'synthetic row')}, never counted as real.")
+        sizes = self.real.sizes
+        if strays := [
+            f'"{label}"' for label, size in sizes.items() if size == 1 and len(sizes) > 2
+        ]:
+            notes.append(f"Classes of a single row, which may be slips: {listing(strays)}.")
         if columns := [f"{name} ({role})" for name, role in self.left_out.items()]:
             notes.append(f"Columns left out: {listing(columns)}.")
         return notes
@@ -156,4 +163,4 @@ def written(table: Table, name: str) -> pd.Series:
 
 def _key(value: object) -> str:
     """The same for every spelling of a class: 1 and 1.0, OK and ok."""
-    return str(value).strip().lower().removesuffix(".0")
+    return normalize("NFKC", str(value)).strip().lower().removesuffix(".0").removesuffix(".")

@@ -1,5 +1,6 @@
 """Picks a short rule base from all the rules that a miner found."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,8 +11,6 @@ from tundish.pipeline.mining.evidence import MARGIN, evidence, price, purity
 from tundish.pipeline.mining.search import Draft, plainness
 
 _EVEN_ODDS = 0.5
-_SAFE_MARGIN = 5.0
-"""On the whole table. It keeps shuffled labels from giving rules."""
 
 
 def select(
@@ -29,7 +28,7 @@ def select(
     costs = np.array([*(sum(c.cost for c in term) for term in terms), 0.0])
     shares = np.array([*map(plainness, terms), 1.0])
     whole = evidence(candidates.hits, candidates.matches, members.sum(), len(members))
-    left = candidates[whole >= costs[candidates.itemsets].sum(axis=1) + _SAFE_MARGIN]
+    left = candidates[whole >= costs[candidates.itemsets].sum(axis=1) + _safe_margin(members)]
     while len(left):
         counts = (left.hits, left.matches)
         worth = evidence(*counts, members.sum(), len(members)) * purity(*counts)
@@ -46,6 +45,14 @@ def select(
         items, members = items.T.compress(unexplained, axis=1).T, members[unexplained]
         # A rule that adds mostly false alarms would spoil the ones before it.
         left = measure(left.itemsets, items, members, least, min(min_confidence, _EVEN_ODDS))
+
+
+def _safe_margin(members: Mask) -> float:
+    """Asked on the whole table, so that shuffled labels give no rules.
+
+    More rows give chance more places to cut, up to a point.
+    """
+    return 4 + math.log(min(members.sum(), (~members).sum(), 150)) / 2
 
 
 def _each_tells(items: Items, costs: list[float], members: Mask) -> bool:
