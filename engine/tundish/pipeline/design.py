@@ -64,7 +64,7 @@ def design(
     brief = draw_up(dataset, want, limits, process, kind, seed)
 
     known = _starting_rows(dataset, brief, seed)
-    studies = (lay_out(dataset, one, known.columns, known, seed) for one in brief.targets)
+    studies = (lay_out(dataset, one, known.columns, None, seed) for one in brief.targets)
     judge = Judge(
         Space(dataset, known, brief.process, [brief.want, *brief.limits]),
         [train(study, completers, seed) for study in studies],

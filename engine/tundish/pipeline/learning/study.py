@@ -73,13 +73,17 @@ class Study:
 
 
 def lay_out(
-    data: Dataset, target: Target, inputs: Sequence[str], asked: pd.DataFrame, seed: int
+    data: Dataset, target: Target, inputs: Sequence[str], asked: pd.DataFrame | None, seed: int
 ) -> Study:
-    """Prepare to estimate the target for rows like `asked`, from the inputs that those have."""
+    """Prepare to estimate the target for rows like `asked`, from the inputs that those have.
+
+    Without `asked`, the rows will be like the measured ones.
+    """
     random = np.random.default_rng(seed)
     frame = data.frame[data.learnable]
     measured = frame[target.name].notna().to_numpy()
     known = frame[measured]
+    asked = known if asked is None else asked
     names = [
         name
         for name in inputs
@@ -91,7 +95,9 @@ def lay_out(
             " is given both where it is measured and where it is wanted."
         )
     data.require_readable(names)
-    veiled = known[names].mask(_blanks_like(asked[names], known.index, data, random))
+    veiled = known[names]
+    if asked is not known:
+        veiled = veiled.mask(_blanks_like(asked[names], known.index, data, random))
     gappy = [name for name in names if asked[name].hasnans]
     encoder = Encoder.fit(known, names, data.categories, gappy)
     rows = encoder.encode(frame)
