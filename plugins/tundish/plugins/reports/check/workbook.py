@@ -35,11 +35,13 @@ class WorkbookWriter(Destination):
     def begin(self, source: Source) -> None:
         self._source, self._names = source, list(column_names(source.headers))
         self._refuse_beyond(MOST_COLUMNS, len(self._names), "columns")
-        suffixes = [path.suffix.lower() for path in source.paths]
+        # The ruleset's own files follow the table's.
+        suffixes = [path.suffix.lower() for path in source.paths[:1]]
         self._is_own = bool(source.layout.sheet) and suffixes in ([".xlsx"], [".xlsm"])
 
     def rows(self, checked: CheckedBlock) -> None:
         self._refuse_beyond(MOST_ROWS, checked.start + checked.rows, "rows")
+        self._is_own &= checked.block.file is None
         if not self._is_own:
             cells = checked.block.written(np.arange(checked.rows), range(len(self._names)))
             self._blocks.append(cells)
