@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from tundish.contracts.balancer import Balancer as Balancer
     from tundish.contracts.combiner import Combiner as Combiner
     from tundish.contracts.completer import Completer as Completer
+    from tundish.contracts.completer import Estimate as Estimate
+    from tundish.contracts.completer import Examples as Examples
     from tundish.contracts.detector import Detector as Detector
     from tundish.contracts.detector import Features as Features
     from tundish.contracts.detector import Matrix as Matrix
@@ -48,7 +50,7 @@ if TYPE_CHECKING:
 _PUBLIC = {
     "contracts.balancer": ["Balancer"],
     "contracts.combiner": ["Combiner"],
-    "contracts.completer": ["Completer"],
+    "contracts.completer": ["Completer", "Estimate", "Examples"],
     "contracts.detector": [
         "Detector",
         "Features",

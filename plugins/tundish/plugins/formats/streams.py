@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from tundish.contracts.encoding import encoding_of
 from tundish.errors import TundishError
 from tundish.plugins.formats.paths import locate, rewritten
 
 CHUNK_BYTES = 4 << 20
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
 _GZIP = b"\x1f\x8b"
 
 
@@ -78,11 +78,8 @@ class TextFile:
         # Only the stretch with the first unusual byte says anything about the encoding.
         for _, stored in zip(range(8), self._stored(CHUNK_BYTES), strict=False):
             if not stored.isascii():
-                import chardet
-
                 sample = stored[:65_536] if b"\0" in stored else _unusual_cells(stored)
-                found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
-                return found["encoding"] or "utf-8"
+                return encoding_of(sample)
         return "utf-8"
 
     def _stored(self, size: int) -> Iterator[bytes]:
@@ -90,11 +87,11 @@ class TextFile:
             status = os.fstat(file.fileno())
             if status.st_ino != self.inode or status.st_size < self.size:
                 raise rewritten(self.name)
-            stream: Any = _Snapshot(file, self.size, self.name)
-            if file.peek(2)[:2] == _GZIP:
-                stream = gzip.GzipFile(fileobj=stream)
+            snapshot: Any = _Snapshot(file, self.size, self.name)
+            packed = file.peek(2)[:2] == _GZIP
+            read = gzip.GzipFile(fileobj=snapshot).read if packed else snapshot.read_lines
             try:
-                while stored := stream.read(size):
+                while stored := read(size):
                     yield stored
             except (EOFError, gzip.BadGzipFile, zlib.error) as error:
                 raise TundishError(f"{self.name} is damaged or cut short: {error}.") from None
@@ -114,11 +111,19 @@ class _Snapshot:
         self.left -= wanted
         return stored
 
+    def read_lines(self, size: int) -> bytes:
+        """Read on to the end of a line if one is near, which spares the reader two copies."""
+        start = self.file.tell()
+        self.file.seek(start + size)
+        size += self.file.read(4096).find(b"\n") + 1
+        self.file.seek(start)
+        return self.read(size)
+
 
 def _unusual_cells(stored: bytes) -> bytes:
     """Each cell beyond ASCII, once. Amid numbers and repeats, Chinese is taken for cp1252."""
     lines = [line for line in stored.splitlines() if not line.isascii()]
     # The last line may end in half a character.
-    whole = lines[: min(len(lines) - (len(stored) == CHUNK_BYTES), 2000)] or lines
+    whole = lines[: min(len(lines) - (len(stored) >= CHUNK_BYTES), 2000)] or lines
     cells = re.split(rb'[,;\t"]', b",".join(whole))
     return b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
