@@ -63,7 +63,7 @@ class Distributions:
         self, summary: Summary, findings: Iterable[Finding]
     ) -> tuple[list[Chart], list[Chart]]:
         """The charts of columns with findings, and of the others."""
-        rows, limits = defaultdict(list), defaultdict(set)
+        rows, limits = defaultdict[str, list[int]](list), defaultdict[str, set[float]](set)
         for finding in findings:
             for label in {finding["column"], finding["blame"]}:
                 rows[label].append(finding["row"])
