@@ -5,8 +5,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -15,6 +17,10 @@ _WORKER = "tundish-worker"
 _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 # More threads than this mostly wait for the GIL, while each holds a block in memory.
 CORES = min(_USABLE or 1, 8)
+
+_blas_lock = threading.Lock()
+_blas_users: list[None] = []
+_blas_limits = ExitStack()
 
 
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
@@ -34,3 +40,29 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterat
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For many small matrix products, where its threads only compete with ours.
+
+    The setting is global, so the first thread in sets it and the last one out restores it.
+    """
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limits.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _blas_users.append(None)
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users.pop()
+            if not _blas_users:
+                _blas_limits.close()
+
+
+@cache
+def _controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -7,8 +7,8 @@ from sklearn.svm import OneClassSVM
 from threadpoolctl import threadpool_info
 
 from tundish.plugins.numerics import components, gaussian, sphere
-from tundish.plugins.numerics.blas import one_blas_thread
 from tundish.plugins.numerics.diffusion import diffusion_map, embed
+from tundish.threads import one_blas_thread
 
 
 def cloud(rows, columns, seed=0):

@@ -7,7 +7,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from tundish.contracts.completer import Completer, Estimate
 from tundish.contracts.detector import Matrix, State
@@ -18,7 +17,7 @@ from tundish.pipeline.learning.study import FOLDS, Study
 from tundish.pipeline.learning.support import is_remote
 from tundish.progress import track
 from tundish.results.validation import Validation
-from tundish.threads import in_threads
+from tundish.threads import in_threads, one_blas_thread
 
 FORWARD_MODELS = ("kriging", "extra_trees", "forest", "network", "knn")
 _ENOUGH_HELD_OUT = 2000
@@ -60,7 +59,7 @@ class Model:
 
 def train(study: Study, completers: Sequence[Completer], seed: int) -> Model:
     # The folds already fill the cores.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         held_out, truth = _cross_validate(study, completers, seed)
     errors = [float(trials.errors(estimate.values, truth).mean()) for estimate in held_out]
     best = int(np.argmin(errors))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from tundish.contracts.completer import Completer, Examples
 from tundish.contracts.detector import Matrix
@@ -15,7 +14,7 @@ from tundish.pipeline.learning.study import Study
 from tundish.progress import track
 from tundish.registry import Choice
 from tundish.results.complete import Comparison, Transfer
-from tundish.threads import in_threads
+from tundish.threads import in_threads, one_blas_thread
 
 _JUDGES: list[Choice] = [{"network": {"steps": 200}}, {"forest": {"trees": 16}}, "knn"]
 _FOLDS = (5, 10)
@@ -46,7 +45,7 @@ def check_transfer(
         return _summed_errors(model, confidence, judges, training, test, seed + repeat)
 
     description = f"Testing whether filling {study.target.label} helps"
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         sums = np.array(list(track(in_threads(run, jobs), description, len(jobs))))
     comparisons = []
     for folds in _FOLDS:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.detector import Matrix
-from tundish.plugins.numerics.blas import one_blas_thread
 from tundish.plugins.numerics.gaussian import (
     Vector,
     distance_quantile,
@@ -15,6 +14,7 @@ from tundish.plugins.numerics.gaussian import (
 )
 from tundish.plugins.numerics.neighbours import nearest
 from tundish.plugins.numerics.valleys import merge_basins
+from tundish.threads import one_blas_thread
 
 Positions = NDArray[np.intp]
 

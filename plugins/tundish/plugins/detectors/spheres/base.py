@@ -13,9 +13,9 @@ from tundish.plugins.detectors.spheres.columns import learn_scale, standardised
 from tundish.plugins.detectors.spheres.limits import FOLDS, blocked_folds, control_limit, wild_rows
 from tundish.plugins.detectors.spheres.reasons import odd_cells
 from tundish.plugins.numerics import sphere as spheres
-from tundish.plugins.numerics.blas import one_blas_thread
 from tundish.plugins.numerics.gaussian import Vector, distance_quantile, spread_evenly
 from tundish.plugins.numerics.sphere import Sphere
+from tundish.threads import one_blas_thread
 
 FEWEST_ROWS = 5
 _NU, _MOST_OUTSIDE = 0.1, 200
