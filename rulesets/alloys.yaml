@@ -9,7 +9,8 @@ read:
 groups:
   composition:
     unit: wt%
-    headers: ["w({})", "ω({})", "{} content"]
+    headers: ["w({})", "ω({})", "{} content", "%{}", "wt% {}", "wt.% {}"]
+    main: [Al, Mg, Fe, Cu, Ti, Ni, Zn, Co, Sn, Pb, Zr]
     convert: {at%: weight_percent}
     columns: {
       Al: [aluminium, aluminum, 铝], Mg: [magnesium, 镁], Si: [silicon, 硅], Cu: [copper, 铜],
@@ -22,7 +23,7 @@ groups:
       Sb: [antimony, 锑], Y: [yttrium, 钇], La: [lanthanum, 镧], Ce: [cerium, 铈], Re: [稀土],
       H: [], O: [], Na: [], Ga: [], Ge: [], As: [], Se: [], Ru: [], Rh: [], Pd: [], In: [], Te: [],
       Ba: [], Pr: [], Nd: [], Sm: [], Eu: [], Gd: [], Tb: [], Dy: [], Ho: [], Er: [], Yb: [],
-      Hf: [], Ta: [], Ir: [], Pt: [], Au: [],
+      Hf: [], Ta: [], Ir: [], Pt: [], Au: [], Os: [], Tm: [], Lu: [], Th: [], Tl: [], Hg: [], U: [],
       Others: [other elements, impurities, 其他元素, 杂质],
     }
 
@@ -32,20 +33,24 @@ columns:
   tensile_strength:
     unit: MPa
     optional: true
-    aliases: [UTS, TS, Rm, σb, tensile, ultimate tensile strength, ultimate strength, 抗拉强度]
+    aliases: [UTS, TS, Rm, σb, tensile, ultimate tensile strength, ultimate strength, σUTS, σu,
+              ultimate tensile stress, ultimate stress, 抗拉强度]
     above: 0
     max: 7000
   yield_strength:
     unit: MPa
     optional: true
     aliases: [YS, YTS, TYS, Rp0.2, "Rp0,2", σ0.2, σs, yield, yield stress, yield tensile strength,
-              tensile yield strength, proof stress, 0.2% proof stress, 0.2% yield strength, 屈服强度]
+              tensile yield strength, proof stress, 0.2% proof stress, 0.2% yield strength, Re, ReH,
+              σy, σYS, proof strength, 0.2% proof strength, 0.2% offset yield strength, 0.2% YS,
+              屈服强度]
     above: 0
     max: 7000
   elongation:
     unit: "%"
     optional: true
-    aliases: [El, A, A5, A50, δ, elong, elongation at break, total elongation,
+    aliases: [El, A, A5, A50, δ, elong, elongation at break, total elongation, "%El", "% elongation",
+              elongation at fracture, elongation to failure, fracture elongation,
               伸长率, 延伸率, 断后伸长率]
     min: 0
     warn_above: 100               # only superplastic alloys go further

@@ -18,12 +18,13 @@ columns:
     optional: true
     aliases: [mode, process type, casting mode, 工艺, 工艺类型, 工艺方式, 成形方式]
     values:
-      liquid: [near liquidus, 液态, 近液相线, 液态挤压铸造]
-      semi-solid: [rheo, thixo, rheocasting, thixocasting, 半固态, 半固态挤压铸造]
+      liquid: [near liquidus, squeeze casting, 液态, 近液相线, 液态挤压, 液态挤压铸造, 液态模锻]
+      semi-solid: [rheo, thixo, rheocasting, thixocasting, 半固态, 半固态挤压, 半固态挤压铸造]
   method:
     optional: true
     aliases: [squeeze method, 挤压方式]
     values: {direct: [直接, 直接挤压], indirect: [间接, 间接挤压]}
+    severity: warning
   pour_temp:
     unit: degC
     optional: true
@@ -104,10 +105,10 @@ derived:
   alloy: {value: alloy_name(grade), hidden: true}
   named_base: {value: "first_known(grades.base, base_in_name(alloy))", hidden: true}
   named_series: {value: series_in_name(stated_series), hidden: true}
-  # Where the table leaves the base metal out, it is the named one, or else the usual one.
+  # Where the table leaves the base metal out, it is the named one, or the one that these suggest.
   base: >
-    base_metal(composition, named_base, base_in_name(named_series), "Al", "Mg")
-    if total(composition) > 0 else first_known(named_base, base_in_name(named_series))
+    base_metal(composition, named_base, base_in_name(named_series),
+               "Al" if first_known(Si, Cu, Mg) >= 0 else "", "Mg" if Al >= 0 else "")
   series: >
     first_known(alloy_series(composition, base), grades.series, named_series, series_in_name(alloy))
   material: {value: 'first_known(melting.alloy, series, "this alloy")', hidden: true}

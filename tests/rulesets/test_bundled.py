@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -67,6 +68,9 @@ def test_the_papers_faults_on_a_simulated_table(ruleset):
         {"Ti": "Bal.", "Al": "5.5~6.75", "V": 4, "O": "≤0.2", "H": "150 ppm"},
         {"Cu": "≥99.9", "Pb": "-", "YS (ksi)": 40, "UTS (MPa)": 300},
         {"Al": 93, "Si": 7, "Re (MPa)": 200, "n": 200},
+        {"Al": 93, "Si": 7, "H (HV)": 100, "N": 100_000, "A": "x1"},
+        {"C": 0.2, "Mn": 1.4, "Re": 355, "Rm": 510, "A": 22},
+        {"C": 0.08, "Si": 0.05, "Mn": 0.85, "UTS (MPa)": 400, "UTS (ksi)": 58},
     ],
 )
 def test_alloys_takes_any_base_metal(row):
@@ -77,6 +81,17 @@ def test_a_low_sum_is_an_error_unless_the_table_lists_only_some_elements():
     sound, slipped, partial = {"Al": 93, "Si": 7}, {"Al": 9.3, "Si": 7}, {"Al": 85, "Si": 2}
     assert broken([sound, sound, slipped], ALLOYS) == {(3, "composition-sum")}
     assert {rule for _, rule in broken([partial] * 3, ALLOYS)} == {"composition-sum-is-close"}
+
+
+def test_a_wrong_row_among_fractions_is_caught():
+    rows = [{"Al": 0.93, "%Si": 0.07}, {"Al": 0.93, "%Si": 0.27}]
+    assert broken(rows, ALLOYS) == {(2, "composition-sum")}
+
+
+def test_a_whole_column_in_kelvin_gets_that_suggestion():
+    table = pd.DataFrame({"grade": "A356", "pour_temp": np.arange(963.15, 983, 2)})
+    suggestion = tundish.check(table, SQUEEZE).findings["suggestion"][0]
+    assert suggestion == "pour_temp = 690 °C, if it was written in K"
 
 
 def test_atomic_percent_becomes_weight_percent():

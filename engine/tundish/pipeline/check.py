@@ -80,7 +80,6 @@ def check(
         result = _stream(
             run, Kept(run, data, whole=keep), destination, seed, worded=out is not None
         )
-        result.out = str(out) if isinstance(destination, Folder) else None
     log.info("%s", result.summary.verdict)
     return result
 

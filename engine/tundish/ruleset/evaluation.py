@@ -65,7 +65,8 @@ class Walker:
             days = arithmetic.constant(iso_day(value), self._rows).low
             return Numbers.of(days, is_date=True)
         if isinstance(value, str) or wanted == "text":
-            return Texts(np.zeros(self._rows, np.int32), pa.array([_as_text(value)]))
+            codes = np.full(self._rows, -1 if value == "" else 0, np.int32)
+            return Texts(codes, pa.array([_as_text(value)]))
         return arithmetic.constant(value, self._rows)
 
     def _name(self, node: ast.Name) -> Any:
@@ -114,6 +115,8 @@ class Walker:
             if not isinstance(right, ast.List | ast.Tuple) or not right.elts:
                 raise TundishError('needs a list after "in", such as ["a", "b"].')
             return reduce(operator.or_, (self._relate(ast.Eq(), left, one) for one in right.elts))
+        if any(isinstance(side, ast.Constant) and side.value == "" for side in (left, right)):
+            raise TundishError('compares with "", which is blank. Write is_blank(x).')
         a, b = self._alike(left, right)
         if isinstance(op, ast.Eq):
             return _equal(a, b)

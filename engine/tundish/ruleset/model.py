@@ -10,7 +10,6 @@ from tundish.detection.spec import Detection
 from tundish.table.conventions import Conventions
 
 FORMAT_VERSION = 1
-Severity = Literal["error", "warning"]
 Cell = Word | None
 
 
@@ -24,9 +23,11 @@ def _with_aliases(values: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
+    return value if isinstance(value, list | None) else [value]
 
 
+_any_case = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+Severity = Annotated[Literal["error", "warning"], _any_case]
 Spellings = Annotated[
     dict[Word, Words],
     BeforeValidator(
@@ -42,7 +43,7 @@ class Part(BaseModel):
 class ColumnSpec(Part):
     """A column: how to find and read it, and the checks on it alone."""
 
-    type: ColumnType | None = Field(
+    type: Annotated[ColumnType | None, _any_case] = Field(
         None, description="What its cells hold. Without it: number if it has limits, else text."
     )
     description: str = Field("", description="A note for readers of the ruleset.")
@@ -79,6 +80,7 @@ class GroupSpec(Part):
 
     columns: Spellings = Field(description="The parts, with any aliases. Each is optional.")
     unit: str = Field("%", description="The unit in which the parts add up to 100.")
+    main: Words = Field((), description="The parts that can be most of the whole. By default, any.")
     headers: Words = Field((), description="More spellings of every part, such as w({}).")
     convert: dict[str, str] = Field(
         {}, description="A unit that needs the whole group to convert, and the function for it."
@@ -132,7 +134,10 @@ class ReadSpec(Conventions):
     header: Annotated[
         tuple[Annotated[int, Field(ge=1)], ...] | None,
         BeforeValidator(_listed, json_schema_input_type=int | list[int]),
-    ] = Field(None, description="The line or sheet row of the header, or a list if it is stacked.")
+    ] = Field(
+        None,
+        description="The line or sheet row of the header, a list if it is stacked, or [] if none.",
+    )
     encoding: str | None = Field(None, description="The text encoding, such as gb18030.")
     delimiter: str | None = Field(None, description="The character between cells.")
     blank: Words = Field((), description="Spellings that mean a blank cell in every column.")

@@ -23,7 +23,7 @@ SPREADSHEET_ERRORS = pa.array(
 TRUE_WORDS = ("true", "yes", "y", "t", "on", "1", "1.0", "是", "wahr")
 FALSE_WORDS = ("false", "no", "n", "f", "off", "0", "0.0", "否", "falsch")
 _PLAIN = r"^[-+]?(\d+[%s]?\d*|[%s]\d+)([eE][-+]?\d+)?$"
-_WHOLE = r"^-?\d{1,18}$"
+_WHOLE = r"^-?\d{1,19}$"
 
 
 @dataclass(frozen=True)
@@ -196,7 +196,7 @@ def _keep_whole(numbers: Numbers, values: pa.Array, how: Reading) -> Numbers:
     floats = np.where(broken, np.nan, numbers.low)
     whole = np.nan_to_num(floats).astype(np.int64)
     if is_text(values) and (long := np.abs(floats) >= 2.0**53).any():
-        digits = pc.utf8_trim_whitespace(values.filter(long))
+        digits = pc.utf8_trim(values.filter(long), " \t+")
         exact = pc.if_else(pc.match_substring_regex(digits, _WHOLE), digits, None).cast(pa.int64())
         whole[long] = pc.coalesce(exact, pa.array(whole[long])).to_numpy()
     return Numbers(floats, floats, whole=whole, notes=_notes(broken))

@@ -113,16 +113,18 @@ def guess_types(sample: Sample, positions: Sequence[int], mark: str) -> dict[int
     return {at: types.get(at, "text") for at in positions}
 
 
-def are_fractions(parts: Sequence[Numbers]) -> bool:
-    """Whether the parts of most rows add up to 1."""
-    amounts = np.column_stack([part.middle for part in parts])
-    has_balance = any(part.noted(Note.BALANCE).any() for part in parts)
+def are_fractions(parts: Mapping[str, Numbers], main: Sequence[str]) -> bool:
+    """Whether the parts of most rows add up to 1. `main` are those that can be most of a whole."""
+    amounts = np.column_stack([part.middle for part in parts.values()])
+    has_balance = any(part.noted(Note.BALANCE).any() for part in parts.values())
     amounts = np.nan_to_num(amounts[(amounts > 0).any(axis=1)])
     if has_balance or not len(amounts):
         return False
     gap, largest = np.abs(amounts.sum(axis=1) - 1), amounts.max(axis=1)
-    # Minor parts in percent can come near 1 by chance; they rarely hit it, or have so large a part.
-    return bool(np.mean((gap <= 0.0051) | ((gap <= 0.1) & (largest >= 0.8) & (largest <= 1))) > 0.6)
+    can_be_main = np.isin(list(parts), main or list(parts))[amounts.argmax(axis=1)]
+    # Minor parts in percent can come near 1 by chance, but rarely hit it or have so large a part.
+    hits = (gap <= 0.0051) | ((gap <= 0.1) & (largest >= 0.8) & (largest <= 1))
+    return bool(np.mean(hits & (can_be_main | (gap < 1e-4))) >= 0.5)
 
 
 def usual_span(column: Value) -> tuple[float, float] | None:

@@ -9,10 +9,9 @@ from tundish.contracts.sentences import SECONDS_A_DAY
 from tundish.contracts.values import Floats
 
 DAY_AND_MONTH = r"^(?P<first>\d{1,2})[/-](?P<second>\d{1,2})[/-](?:\d{4}|\d{2})(?:[ T,]|$)"
-"""The spellings whose order is a convention of the table. Dotted dates are always day first."""
+"""The spellings whose order is a convention of the table. Dots alone mean day first."""
 
-_YEAR_LAST = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})\b,?"
-_DOTTED = r"^(\d{1,2})\. ?(\d{1,2})\. ?(\d{4})\b,?"
+_YEAR_LAST = r"^(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4})\b,?"
 _SHORT_YEAR = r"^(\d{1,2}[/.-]\d{1,2}[/.-])(%s\d)( |,|$)"
 _YEAR_FIRST = r"^(\d{4}) ?[/.年년] ?(\d{1,2}) ?[/.月월] ?(\d{1,2})[日일]?"
 _FULL_DATE = r"^\d{4}-\d{1,2}-\d{1,2}([ T]|$)"
@@ -41,7 +40,6 @@ def days_of_texts(texts: pa.Array, order: str) -> Floats:
         (r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"),
         (_SHORT_YEAR % "[0-6]", r"\120\2\3"),
         (_SHORT_YEAR % "[7-9]", r"\119\2\3"),
-        (_DOTTED, r"\3-\2-\1"),
         (_YEAR_LAST, r"\3-\2-\1" if order == "day-first" else r"\3-\1-\2"),
         (_YEAR_FIRST, r"\1-\2-\3"),
     ):

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from unicodedata import normalize
 
 from tundish.errors import TundishError
 from tundish.table.spelling import folded
-from tundish.table.units import common_unit, conversion, is_unit
+from tundish.table.units import SAME, common_unit, conversion, is_unit
 from tundish.wording import did_you_mean, listing
 
 _BRACKETED = re.compile(r"(.*?)/?\s*[(\[【]([^()\[\]【】]*)[)\]】]")
@@ -27,6 +28,8 @@ class Wanted:
     optional: bool = False
     other_units: Sequence[str] = ()
     """Units that a function of the ruleset converts."""
+    not_at: int | None = None
+    """A header that is spelled like it, but whose cells show it to be something else."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,9 @@ def match_headers(
             if not wanted[name].optional:
                 raise TundishError(f"{table}: {clash}, the unit of {name}.")
             notes[position] = f"{clash}, so it is not checked as {name}."
+        for name, position in _runners_up(usable, headers, wanted):
+            del usable[name, position]
+            notes[position] = f'"{shown[position]}" is not checked, as another column is {name}.'
         _refuse_ties(list(usable), shown, table)
         matches |= {name: Match(position, unit) for (name, position), unit in usable.items()}
     taken = {match.position for match in matches.values()}
@@ -122,16 +128,35 @@ def _offers(
                 if not distance:
                     unit = _unit_within(text, wanted[name])
                 respelled = text != spelling
-                # Among other capitals, a lone `n` or `v` is a variable and not an element.
-                if (
-                    respelled
-                    and len(text) == 1
-                    and wanted[name].optional
-                    and not (caseless or unit)
-                ):
-                    continue
-                offers[distance, is_alias, respelled].setdefault((name, position), unit)
+                is_stray = wanted[name].optional and _is_stray(
+                    text, unit, respelled and not caseless
+                )
+                if not is_stray and position != wanted[name].not_at:
+                    offers[distance, is_alias, respelled].setdefault((name, position), unit)
     return offers
+
+
+def _is_stray(text: str, unit: str, other_case: bool) -> bool:
+    """A lone letter is often a variable and not an element: `n` among capitals, or `H (HV)`."""
+    if len(text) > 1:
+        return False
+    return not (common_unit(unit) or unit.lower() in _REMARKS) if unit else other_case
+
+
+def _runners_up(
+    usable: Mapping[tuple[str, int], str], headers: Sequence[str], wanted: Mapping[str, Wanted]
+) -> list[tuple[str, int]]:
+    """Of rivals for an optional column, one in its own unit wins, then the earlier alias."""
+
+    def rank(name: str, position: int) -> tuple[bool, int]:
+        column, unit = wanted[name], usable[name, position]
+        aliases, stem = list(map(folded, column.aliases)), folded(split_unit(headers[position])[0])
+        is_own_unit = not unit or conversion(unit, column.unit or unit) == SAME
+        return not is_own_unit, aliases.index(stem) if stem in aliases else -1
+
+    ranks = {pair: rank(*pair) for pair in usable if wanted[pair[0]].optional}
+    best = {name: one for (name, _), one in sorted(ranks.items(), key=itemgetter(1), reverse=True)}
+    return [pair for pair, one in ranks.items() if one > best[pair[0]]]
 
 
 def _readings(header: str) -> Iterator[tuple[str, str]]:

@@ -28,6 +28,8 @@ _WORDS = {
     ),
     **dict.fromkeys(["nd", "notdetected", "未检出"], Interval(0, 0, Note.NOT_DETECTED)),
 }
+# Folded to plain digits, 10³ would become 103.
+_SMALL_DIGIT = re.compile(r"(?<![a-zA-Z])[²³¹⁰-₉¼-¾⅐-⅞①-⓿]")
 _TRACES = {"trace", "traces", "tr", "微量", "痕量"}
 _DASHES = str.maketrans({**dict.fromkeys("‐‑‒–—―−", "-"), "〜": "~", "≦": "≤", "≧": "≥", "’": "'"})
 
@@ -48,6 +50,8 @@ _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 
 def read_notation(cell: str, mark: str, unit: str = "", convert: Conversion = SAME) -> Interval:
     """The interval in `unit`. `convert` applies unless the cell names a unit of its own."""
+    if _SMALL_DIGIT.search(cell):
+        return UNREADABLE
     text = normalize("NFKC", cell[: _LONGEST + 1]).translate(_DASHES).strip()
     word = re.sub(r"[\s.]", "", text).lower()
     if word in _WORDS and text != ".":
@@ -68,6 +72,8 @@ def read_notation(cell: str, mark: str, unit: str = "", convert: Conversion = SA
     if not math.isfinite(first) or math.isinf(second) or (found["joint"] and bound):
         return UNREADABLE
     low, high = _ends(first, second, found["joint"], bound)
+    if bound and not low and high < math.inf and common_unit(unit) in ("degC", "degF"):
+        low = -math.inf
     return _converted(low, high, convert) if low <= high else UNREADABLE
 
 

@@ -1,11 +1,18 @@
 """Decides which of a table's columns stands for which name, from the headers alone."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from tundish.contracts.format import Source
+from tundish.contracts.values import Note
 from tundish.ruleset.ruleset import Ruleset
+from tundish.table.cells import Reading, read_column
+from tundish.table.conventions import GUESSED_BLANKS, Sample
 from tundish.table.headers import Match, Wanted, find_header, flat_names, match_headers, split_unit
+from tundish.table.reader import WHOLE
+from tundish.table.spelling import folded
 from tundish.table.units import common_unit
 
 
@@ -35,17 +42,29 @@ def pair(source: Source, ruleset: Ruleset, named: Iterable[str], ignore: Sequenc
         return match_headers(visible, looking_for, source.name)
 
     free = set(range(len(headers))) - hidden
-    matches, notes = among(free, wanted)
-    free -= {match.position for match in matches.values()}
     # An empty or repeated header goes by the name that `flat_names` gives it.
-    nameless = {
-        headers[at]: at for at in free if headers[at] in wanted and headers[at] not in matches
-    }
+    renamed = (
+        at
+        for at in free
+        if headers[at] != flat_names([source.headers[at]])[0] or not source.headers[at].strip()
+    )
+    nameless = {headers[at]: at for at in renamed if headers[at] in wanted}
+    free -= set(nameless.values())
+    sought = {name: one for name, one in wanted.items() if name not in nameless}
+    matches, notes = among(free, sought)
+    if namesakes := _namesakes(source, ruleset, matches):
+        sought |= {name: replace(sought[name], not_at=at) for name, at in namesakes.items()}
+        matches, notes = among(free, sought)
+        notes += [
+            f'"{headers[at]}" does not look like {name}, so it is not checked as that.'
+            for name, at in namesakes.items()
+        ]
+    free -= {match.position for match in matches.values()}
     matches |= {name: Match(at, "") for name, at in nameless.items()}
     gone = among(hidden, {name: replace(one, unit="") for name, one in wanted.items()})[0]
     ignored = [*by_name, *(name for name in gone if name not in matches)]
     kept = {name: match for name, match in matches.items() if name not in ignored}
-    return Pairing(headers, wanted, kept, ignored, sorted(free - set(nameless.values())), notes)
+    return Pairing(headers, wanted, kept, ignored, sorted(free), notes)
 
 
 def header_unit(header: str) -> str:
@@ -53,6 +72,33 @@ def header_unit(header: str) -> str:
     unit = split_unit(header)[1]
     is_certain = header.endswith((")", "]")) and not unit.lower().startswith("min")
     return unit if is_certain and common_unit(unit) else ""
+
+
+def _namesakes(source: Source, ruleset: Ruleset, matches: Mapping[str, Match]) -> dict[str, int]:
+    """Optional columns found under a header of a letter or two, whose cells are something else."""
+    aliases = {alias for column in ruleset.columns.values() for alias in column.aliases}
+    doubtful = {
+        name: match.position
+        for name, match in matches.items()
+        if (column := ruleset.columns.get(name)) and column.optional and column.held == "number"
+        if len(header := source.headers[match.position].strip()) <= 2
+        if len(header) == 1 or header in aliases or folded(header) != folded(name)
+    }
+    head = Sample(source, list(doubtful.values())).head if doubtful else {}
+    parts = {part for members in ruleset.vocabulary.groups.values() for part in members}
+
+    def fits(name: str, at: int) -> bool:
+        how = Reading(
+            "number", ruleset.columns[name].unit, blanks=GUESSED_BLANKS, takes_balance=True
+        )
+        each: Any = [read_column(head[at], replace(how, decimal=mark)) for mark in ".,"]
+        most = WHOLE if name in parts else math.inf
+        return any(
+            (one.low <= most).any() or one.noted(Note.BALANCE).any() or one.blank.all()
+            for one in each
+        )
+
+    return {name: at for name, at in doubtful.items() if not fits(name, at)}
 
 
 def _declared(ruleset: Ruleset, name: str) -> Wanted:

@@ -127,6 +127,7 @@ class _Binder:
                 if len(units - {None}) > 1:
                     raise TundishError(
                         f"{self._sample.source.name}: only some of the {name} is in {unit}."
+                        " Leave the other columns out with --ignore."
                     )
                 converters[name] = function
                 self.notes.append(f"The {name} is converted from {unit} to {group.unit}.")
@@ -141,8 +142,8 @@ class _Binder:
             if len(plain) < (1 if shares else 2):
                 continue
             if not shares:
-                opening: Any = [self._opening(bindings[part]) for part in plain]
-                shares = "fraction" if survey.are_fractions(opening) else "percent"
+                opening: Any = {part: self._opening(bindings[part]) for part in plain}
+                shares = "fraction" if survey.are_fractions(opening, group.main) else "percent"
             for part in plain if shares == "fraction" else ():
                 how = replace(bindings[part].reading, convert=Conversion(WHOLE))
                 bindings[part] = replace(bindings[part], reading=how)

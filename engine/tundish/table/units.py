@@ -11,8 +11,8 @@ from tundish.contracts.values import Floats
 
 # pint would read C as coulomb and F as farad, and takes a third of a second to start.
 _SPELLINGS = {
-    "degC": "°c c degc oc ºc celsius degreesc 摄氏度",
-    "degF": "°f f degf fahrenheit",
+    "degC": "°c c degc oc ºc celsius degreesc degreec 摄氏度",
+    "degF": "°f f degf of degreesf degreef fahrenheit",
     "kelvin": "k kelvin",
     "percent": "% pct percent wt% wt wtpct wtpercent mass% weight% w% %wt 质量分数",
     "ppm": "ppm wtppm mg/kg μg/g",
@@ -25,6 +25,7 @@ _SPELLINGS = {
     "psi": "psi",
     "ksi": "ksi",
     "kgf/cm**2": "kgf/cm2 kg/cm2",
+    "kgf/mm**2": "kgf/mm2 kg/mm2",
     "kN": "kn",
     "second": "s sec secs second seconds 秒",
     "minute": "min mins minute minutes 分钟",
@@ -33,13 +34,13 @@ _SPELLINGS = {
     "cm": "cm",
     "inch": "inch inches",
     "kg": "kg",
-    "rpm": "rpm r/min",
+    "minute**-1": "rpm r/min 1/min min-1",
 }
 _UNITS = {
     spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()
 }
 _SHARES = {"percent": 1e-2, "ppm": 1e-6, "fraction": 1.0}
-_SHOWN = {"degC": "°C", "degF": "°F"}
+_SHOWN = {"degC": "°C", "degF": "°F", "delta_degC": "°C"}
 # Short enough, and free of powers of powers, so that pint answers at once.
 _PLAUSIBLE = re.compile(r"(?:[^\W\d]+(?:(?:\^|\*\*)?-?\d)?[/*·. ]?){1,5}")
 _LONGEST = 24
@@ -61,11 +62,11 @@ def common_unit(text: str) -> str | None:
     """One name for every spelling of a unit that foundries use."""
     if text.strip() == "mPa":
         return None
-    return _UNITS.get(re.sub(r"[\s._]", "", normalize("NFKC", text).lower()))
+    return _UNITS.get(re.sub(r"[\s._]", "", normalize("NFKC", text).lower().replace("\u030a", "°")))
 
 
 def shown(unit: str) -> str:
-    return _SHOWN.get(common_unit(unit) or "", unit)
+    return _SHOWN.get(common_unit(unit) or unit, unit)
 
 
 def is_share(unit: str) -> bool:
@@ -82,6 +83,9 @@ def conversion(source: str, target: str) -> Conversion | None:
     source, target = common_unit(source) or source, common_unit(target) or target
     if source == target:
         return SAME
+    if target == "delta_degC":
+        level = conversion(source, "degC")
+        return level and Conversion(level.scale)
     if source in _SHARES or target in _SHARES:
         both = source in _SHARES and target in _SHARES
         return Conversion(_SHARES[source] / _SHARES[target]) if both else None
@@ -93,7 +97,7 @@ def conversion(source: str, target: str) -> Conversion | None:
 
 
 def _parsed(text: str) -> Any:
-    if len(text) > _LONGEST or not _PLAUSIBLE.fullmatch(text):
+    if len(text) > _LONGEST or not _PLAUSIBLE.fullmatch(text) or "delta" in text:
         return None
     try:
         return _pint().parse_units(re.sub(r"(?<=[a-zA-Z])(-?\d)", r"**\1", text))

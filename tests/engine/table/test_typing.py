@@ -27,6 +27,7 @@ WANTED = {
     [
         (" POUR  TEMP ", "pour_temp", ""),
         ("Pour-Temp [°F]", "pour_temp", "°F"),
+        ("pour temp (degrees F)", "pour_temp", "degrees F"),
         ("pour_temp_k", "pour_temp", "k"),
         ("Pour temp, °C", "pour_temp", "°C"),
         ("浇注温度/℃", "pour_temp", "°C"),
@@ -51,8 +52,8 @@ def test_headers(header, name, unit):
 
 def test_an_exact_header_wins_and_a_tie_stops_the_run():
     assert match_headers(["SI", "Si"], WANTED, "t")[0]["Si"].position == 1
-    with pytest.raises(tundish.TundishError, match=r'"Si \(%\)" \(column 1\) and "Si \(ppm\)"'):
-        match_headers(["Si (%)", "Si (ppm)"], WANTED, "t")
+    with pytest.raises(tundish.TundishError, match=r'"Si \(%\)" \(column 1\) and "Si \[%\]"'):
+        match_headers(["Si (%)", "Si [%]"], WANTED, "t")
 
 
 @pytest.mark.parametrize(
@@ -62,6 +63,8 @@ def test_an_exact_header_wins_and_a_tie_stops_the_run():
         ("ksi", "MPa", 10, 68.94757),
         ("kg/m3", "g/cm3", 2700, 2.7),
         ("N/mm²", "MPa", 5, 5),
+        ("Hz", "rpm", 10, 600),
+        ("°F", "delta_degC", 90, 50),
     ],
 )
 def test_conversions(source, target, value, expected):
@@ -97,7 +100,7 @@ def test_lab_notation(cell, low, high):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1,5", "0.4-0.2", "2024-05", "5 kg", "7..1", "1 2", "<", ".", "<1-2"]
+    "cell", ["1,5", "0.4-0.2", "2024-05", "5 kg", "7..1", "1 2", "<", ".", "<1-2", "10³"]
 )
 def test_what_is_not_notation(cell):
     assert read_notation(cell, ".", "wt%").note == Note.UNREADABLE

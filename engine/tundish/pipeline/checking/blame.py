@@ -34,7 +34,8 @@ def blame(checker: Checker, evidence: Evidence) -> tuple[pa.Array, pa.Array]:
     suspects = defaultdict(list)
     for pattern, failed in enumerate(failed_rules):
         for name in _in_all(failed, scope):
-            suspects[name].append(pattern)
+            if name in checker.reader.usual or all(_is_central(name, rule) for rule in failed):
+                suspects[name].append(pattern)
     repairs = Repairs(rules, scope, checker.reader.usual)
     in_order = (name for name in scope.columns if name in suspects)
     repairs.search({name: np.isin(patterns, suspects[name]) for name in in_order})
@@ -62,6 +63,12 @@ def _in_all(failed: Sequence[NamedRule], scope: RowScope) -> Iterator[str]:
     for name in failed[0].inputs if failed and repairable else ():
         if name in scope.columns and all(name in rule.inputs for rule in failed):
             yield name
+
+
+def _is_central(name: str, rule: NamedRule) -> bool:
+    """Among many inputs, some slip always happens to work, so only a sum's parts all count."""
+    is_sum = isinstance(rule.check, Rule) and rule.check.adds_up
+    return is_sum or len(rule.inputs) <= 3 or name == rule.inputs[0]
 
 
 def _fewest_cells(failed: Sequence[NamedRule], scope: RowScope) -> list[list[str]]:

@@ -75,6 +75,7 @@ class Folder(Destination):
         self._files.close()
         for watcher in self._watchers:
             watcher.finish(result)
+        result.out = str(self._outputs.folder)
         result.summary.files = [*self._outputs.names, SUMMARY]
         self._outputs.path(SUMMARY).write_text(
             result.summary.model_dump_json(indent=2) + "\n", "utf-8"

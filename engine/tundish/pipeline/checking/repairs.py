@@ -74,12 +74,17 @@ class Repairs:
 
     @property
     def certain(self) -> Mask:
-        """Where just one cell can put the row right."""
-        return np.equal(self._ways, 1)
+        """Where just one cell can put the row right, and its column shows it to be odd."""
+        certain = np.zeros(self._scope.rows, bool)
+        for rows, name, _ in self._found:
+            certain[rows] = (self._ways[rows] == 1) & (name in self._usual)
+        return certain
 
     @property
     def columns(self) -> pa.Array:
-        return self._by_row([pa.repeat(label, len(rows)) for rows, label, _ in self._found])
+        return self._by_row(
+            [pa.repeat(self._scope.label(name), len(rows)) for rows, name, _ in self._found]
+        )
 
     @property
     def suggestions(self) -> pa.Array:
@@ -92,6 +97,14 @@ class Repairs:
         column = self._scope.numbers(name).take(rows)
         rows, values = rows[column.low == column.high], column.low[column.low == column.high]
         tried = np.stack([values * change.scale + change.offset for _, change in slips], axis=1)
+        plausible = self._is_usual(name, tried, unless_known=True)
+        if name in self._usual and units:
+            # If even the column's typical value fails, the whole column may be in another unit.
+            typical = np.full(len(rows), np.mean(self._usual[name]))
+            all_off = self._is_usual(name, values, unless_known=False)
+            all_off[all_off] = ~self._passes(name, rows[all_off], typical[all_off])
+            plausible[all_off, : len(units)] = True
+        tried[~plausible] = np.nan
         works = self._passes(name, np.repeat(rows, len(slips)), tried.ravel()).reshape(tried.shape)
         solved = works.any(axis=1)
         first = works[solved].argmax(axis=1)
@@ -103,6 +116,7 @@ class Repairs:
             if len(rows) and name in rule.inputs and isinstance(rule.check, Rule):
                 values = rule.check.repair(self._scope.take(rows), name)
                 if values is not None:
+                    values[~self._is_usual(name, values, unless_known=True)] = np.nan
                     solved = self._passes(name, rows, decimal(values, 10))
                     self._record(
                         name, rows[solved], decimal(values[solved], 10), f"to balance {rule.name}"
@@ -110,9 +124,7 @@ class Repairs:
                     rows = rows[~solved]
 
     def _passes(self, name: str, rows: Positions, values: Floats) -> Mask:
-        alive = np.flatnonzero(
-            np.isfinite(values) & self._is_usual(name, values, unless_known=True)
-        )
+        alive = np.flatnonzero(np.isfinite(values))
         if self._scope.vocabulary.types[name] == "integer":
             alive = alive[decimal(values[alive]) % 1 == 0]
         scope = None
@@ -135,7 +147,7 @@ class Repairs:
 
     def _is_usual(self, name: str, values: Floats, *, unless_known: bool) -> Mask:
         if name not in self._usual:
-            return np.full(len(values), unless_known)
+            return np.full(values.shape, unless_known)
         low, high = self._usual[name]
         return (values >= low) & (values <= high)
 
@@ -143,17 +155,9 @@ class Repairs:
         first = self._ways[rows] == 0
         self._ways[rows] += 1
         if first.any():
-            label, shown = (
-                self._scope.label(name),
-                with_unit(numerals(values), self._scope.unit(name)),
-            )
-            self._found.append(
-                (
-                    rows[first],
-                    label,
-                    join(self._scope.called(name), " = ", shown, ", ", why).filter(first),
-                )
-            )
+            shown = with_unit(numerals(values), self._scope.unit(name))
+            wording = join(self._scope.called(name), " = ", shown, ", ", why)
+            self._found.append((rows[first], name, wording.filter(first)))
 
     def _by_row(self, pieces: list[pa.Array]) -> pa.Array:
         places = np.full(self._scope.rows, -1)

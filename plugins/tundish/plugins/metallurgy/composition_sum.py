@@ -10,11 +10,10 @@ from tundish.contracts.format import Mask, Positions
 from tundish.contracts.rule import Complaint, Scope, SurveyingRule, Word
 from tundish.contracts.sentences import either
 from tundish.contracts.values import Floats, Truths
-from tundish.plugins.metallurgy.elements import BASE_METALS, MAJORITY, amounts, largest
+from tundish.plugins.metallurgy.elements import BASE_METALS, MAJORITY, amounts, largest, lists_base
 from tundish.plugins.rules.sum import rest_of, sum_complaint, total_of
 from tundish.wording import figure
 
-_NEARLY_ALL = 90
 _ROWS_THAT_SHOW = 3
 
 
@@ -50,7 +49,7 @@ class CompositionSum(SurveyingRule):
         too_low = at_most(constant(self.lowest, scope.rows), stated).false
         if self.excuse_gaps:
             lists_some = self._totals["low"] >= max(self._totals["rows"] / 2, _ROWS_THAT_SHOW)
-            too_low = too_low & ~total.incomplete & (not lists_some)
+            too_low = too_low & ~total.incomplete & ~(lists_some & (stated.high >= MAJORITY))
         reaches = at_most(constant(self.others_below, scope.rows), stated).true
         too_much = limit(self.others_below).false | (reaches & (self.others_below >= 100))
         wrong = np.where(self._has_base(scope), too_low | limit(self.highest).false, too_much)
@@ -86,9 +85,8 @@ class CompositionSum(SurveyingRule):
     def _parts(self, scope: Scope) -> tuple[Total, Positions, Mask]:
         """The sum, each row's largest element, and whether the row seems to list its base."""
         total = total_of(scope, scope.expand([self.composition]))
-        main, amount = largest(amounts(scope.group(self.composition))[1])
-        listed = (amount >= MAJORITY) | (total.stated.middle >= _NEARLY_ALL)
-        return total, main, listed & (total.balances == 0)
+        _, lines = amounts(scope.group(self.composition))
+        return total, largest(lines)[0], lists_base(lines) & (total.balances == 0)
 
     def _has_base(self, scope: Scope) -> Mask:
         """Where the base metal is given as a number, be it a wrong one."""

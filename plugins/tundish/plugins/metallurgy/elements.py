@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tundish.contracts.format import Positions
+from tundish.contracts.format import Mask, Positions
 from tundish.contracts.values import Floats, Group
 
 _MASSES = """
@@ -15,6 +15,7 @@ _MASSES = """
     Cd 112.41 In 114.82 Sn 118.71 Sb 121.76 Te 127.6 Ba 137.33 La 138.91 Ce 140.12 Pr 140.91
     Nd 144.24 Sm 150.36 Eu 151.96 Gd 157.25 Tb 158.93 Dy 162.5 Ho 164.93 Er 167.26 Yb 173.05
     Hf 178.49 Ta 180.95 W 183.84 Re 186.21 Ir 192.22 Pt 195.08 Au 196.97 Pb 207.2 Bi 208.98
+    Tm 168.93 Lu 174.97 Os 190.23 Hg 200.59 Tl 204.38 Th 232.04 U 238.03
 """
 ATOMIC_MASSES = {symbol: float(mass) for symbol, mass in re.findall(r"(\w+) (\S+)", _MASSES)}
 BASE_METALS = ("Al", "Mg", "Fe", "Cu", "Ti", "Ni", "Zn", "Co", "Sn", "Pb", "Zr")
@@ -22,6 +23,7 @@ BASE_METALS = ("Al", "Mg", "Fe", "Cu", "Ti", "Ni", "Zn", "Co", "Sn", "Pb", "Zr")
 # "RE", for mixed rare earths, lands in the column of rhenium, which light alloys never hold.
 RARE_EARTHS = ("Sc", "Y", "Re", *(one for one, mass in ATOMIC_MASSES.items() if 138 < mass < 176))
 MAJORITY = 50
+NEARLY_ALL = 90
 
 
 def amounts(composition: Group) -> tuple[list[str], Floats]:
@@ -29,6 +31,11 @@ def amounts(composition: Group) -> tuple[list[str], Floats]:
     names = [name for name in composition if name in ATOMIC_MASSES]
     lines = np.array([composition[name].middle for name in names])
     return names, lines.reshape(len(names), composition.rows)
+
+
+def lists_base(lines: Floats) -> Mask:
+    """Where the base metal seems to be among the stated elements."""
+    return np.asarray((largest(lines)[1] >= MAJORITY) | (np.nansum(lines, axis=0) >= NEARLY_ALL))
 
 
 def largest(lines: Floats) -> tuple[Positions, Floats]:

@@ -7,9 +7,7 @@ from tundish import Function
 from tundish.contracts.format import Positions
 from tundish.contracts.sentences import either, join
 from tundish.contracts.values import Group, Note, Texts, Truths
-from tundish.plugins.metallurgy.elements import MAJORITY, amounts, largest
-
-_COMPLETE = 90
+from tundish.plugins.metallurgy.elements import amounts, largest, lists_base
 
 
 class BaseMetal(Function):
@@ -20,8 +18,7 @@ class BaseMetal(Function):
 
     def call(self, composition: Group, *hints: Texts) -> Texts:
         names, lines = amounts(composition)
-        main, amount = largest(lines)
-        main[(amount < MAJORITY) & (np.nansum(lines, axis=0) < _COMPLETE)] = -1
+        main = np.where(lists_base(lines), largest(lines)[0], -1)
         for at, name in enumerate(names):
             main[composition[name].noted(Note.BALANCE)] = at
         base = _named(names, main).strings

@@ -1,5 +1,6 @@
 """Checks on how a cell is spelled."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,9 +14,12 @@ from tundish.contracts.values import Numbers, Texts, Truths
 from tundish.plugins.rules.cellular import CellRule
 from tundish.wording import count, listing
 
+_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]")
+
 
 def match_whole(texts: Texts, pattern: str) -> Truths:
     """By RE2, whose time grows only with the text's length, whatever the pattern."""
+    pattern = _TOKEN.sub(_with_any_letter, pattern)
     try:
         # pyarrow compiles no pattern for an empty column, and a ruleset is tried on one.
         pc.match_substring_regex(pa.array([""]), pattern)
@@ -26,6 +30,16 @@ def match_whole(texts: Texts, pattern: str) -> Truths:
             f"has a pattern that cannot be used ({why})."
             " Patterns have no look-ahead, look-behind or back-references."
         ) from None
+
+
+def _with_any_letter(token: re.Match[str]) -> str:
+    """To RE2, `\\w` is only ASCII."""
+    letters = r"\pL\pN_"
+    return (
+        f"[{letters}]"
+        if token[0] == r"\w"
+        else re.sub(r"\\.", lambda e: letters if e[0] == r"\w" else e[0], token[0])
+    )
 
 
 def _among(scope: Scope, name: str, values: Sequence[str]) -> Truths:

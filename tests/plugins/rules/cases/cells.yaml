@@ -55,3 +55,13 @@
   rules: [{when: scrapped, required: cause}]
   table: {scrapped: [true, true, false, null], cause: [crack, null, null, null]}
   expect: {passed: [1], failed: [2], skipped: [3], unchecked: [4]}
+
+- name: a hyphen between digits is part of the value
+  columns: {die: {values: ["12", A1]}}
+  table: {die: ["12", 1-2, a-1]}
+  expect: {passed: [1, 3], failed: [2]}
+
+- name: a word character is a letter of any script
+  columns: {furnace: {pattern: '\w[\w-]+'}}
+  table: {furnace: [炉-1, Öl, a b]}
+  expect: {passed: [1, 2], failed: [3]}

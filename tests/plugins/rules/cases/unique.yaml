@@ -11,7 +11,7 @@
 
 - name: long serial numbers are told apart
   columns: {serial: {type: integer, unique: true}}
-  table: {serial: ["9007199254740992", "9007199254740993", "9007199254740993", none]}
+  table: {serial: ["1234567890123456788", "1234567890123456789", "+1234567890123456789", none]}
   expect: {passed: [1, 2], failed: [3], unchecked: [4]}
 
 - name: with when, the other rows do not count
