@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tundish.errors import TundishError
 from tundish.pipeline.loading import load
-from tundish.pipeline.mining.assembling import assemble, with_true_numbers
+from tundish.pipeline.mining.assembling import assemble, refuse_other_mark
 from tundish.pipeline.mining.labelled import Labelled
 from tundish.pipeline.mining.resampling import create_balancer, resample
+from tundish.pipeline.returning import publish
 from tundish.registry import Choice
 from tundish.results.balance import BalanceResult, ClassCounts
-from tundish.table.outputs import Outputs, writer_of
+from tundish.table.outputs import writer_of
 from tundish.wording import count
 
 
@@ -43,6 +45,7 @@ def balance(
     if (chosen := create_balancer(balancer, sizing)) is None:
         raise TundishError("With no balancer there is nothing to do. Try --balancer hybrid.")
     table = load(data, rules=rules, sheet=sheet, encoding=encoding, ignore=ignore)
+    refuse_other_mark(table)
     labelled = Labelled(table, label)
     examples = labelled.examples
     if examples.rows.columns.empty:
@@ -54,10 +57,8 @@ def balance(
     notes = [*labelled.notes, *balanced.notes]
     if unused := len(table.frame) - len(examples.labels):
         notes.append(f"The output still holds the {count(unused, 'row')} not learned from.")
-    cells = assemble(labelled, balanced)
-    typed = with_true_numbers(cells, labelled)
-    if out is not None:
-        out = Path(out)
-        with Outputs(out.parent, inputs=table.paths) as files:
-            files.table(out.name, cells if writer_of(out).name == "csv" else typed)
-    return BalanceResult(typed, labelled.name, chosen.name, classes, notes, out)
+    cells, typed = assemble(labelled, balanced)
+    result = BalanceResult(typed, labelled.name, chosen.name, classes, notes)
+    if out is None:
+        return result
+    return replace(result, files=publish("balance", result, cells, typed, out, [table]))

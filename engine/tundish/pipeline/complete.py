@@ -14,12 +14,12 @@ from tundish.pipeline.learning import trials
 from tundish.pipeline.learning.confidence import Confidence
 from tundish.pipeline.learning.dataset import Dataset
 from tundish.pipeline.learning.model import Model, train
-from tundish.pipeline.learning.publishing import publish
 from tundish.pipeline.learning.reconciling import load_together
 from tundish.pipeline.learning.sheet import Sheet
 from tundish.pipeline.learning.study import lay_out
 from tundish.pipeline.learning.target import Kind, find_targets
 from tundish.pipeline.learning.transfer import check_transfer
+from tundish.pipeline.returning import indexed_like, publish
 from tundish.registry import Choice
 from tundish.results.complete import CompleteResult, Filling
 from tundish.table.outputs import writer_of
@@ -80,10 +80,11 @@ def complete(
             )
         fillings[one.label] = Filling(model.validation, len(answers), left, transfer)
 
-    result = CompleteResult(dataset.name, output.typed(), fillings, [*full, *dataset.notes])
+    table = indexed_like(sources[0], output.typed())
+    result = CompleteResult(dataset.name, table, fillings, [*full, *dataset.notes])
     if out is None:
         return result
-    files = publish("complete", result, output.for_file(out), out, dataset.tables)
+    files = publish("complete", result, output.cells, table, out, dataset.tables)
     return replace(result, files=files)
 
 
@@ -91,14 +92,18 @@ def _sure_answers(
     model: Model, confidence: Confidence, asked: pd.DataFrame, rejected: Mask
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """The answers worth writing, and a count of the others by reason."""
-    estimate = model.estimate(asked)
+    answers, accepted = [], np.zeros(len(asked), bool)
+    for rows, fitting in model.by_blanks(asked):
+        estimate = model.estimate(asked[rows])
+        answers.append(fitting.answers(estimate).set_axis(asked.index[rows]))
+        accepted[rows] = confidence.accepts(fitting, estimate)
     obstacles = {
         "in rejected rows": rejected,
         "far outside the measured rows": model.is_outside(asked),
-        "too uncertain": ~confidence.accepts(model, estimate),
+        "too uncertain": ~accepted,
     }
     sure, left = np.ones(len(asked), bool), {}
     for reason, rows in obstacles.items():
         left[reason] = int(np.sum(sure & rows))
         sure &= ~rows
-    return model.answers(estimate).set_axis(asked.index)[sure], left
+    return pd.concat(answers).sort_index()[sure], left

@@ -18,11 +18,11 @@ from tundish.pipeline.designing.space import Space
 from tundish.pipeline.learning import trials
 from tundish.pipeline.learning.dataset import Dataset
 from tundish.pipeline.learning.model import FORWARD_MODELS, train
-from tundish.pipeline.learning.publishing import publish
 from tundish.pipeline.learning.reconciling import load_together
 from tundish.pipeline.learning.study import lay_out
 from tundish.pipeline.learning.target import Kind
 from tundish.pipeline.loading import load
+from tundish.pipeline.returning import publish
 from tundish.registry import Choice
 from tundish.results.design import DesignResult
 from tundish.ruleset.model import ReadSpec
@@ -93,7 +93,9 @@ def design(
     )
     if out is None:
         return result
-    return replace(result, files=publish("design", result, result.table, out, dataset.tables))
+    return replace(
+        result, files=publish("design", result, result.table, result.table, out, dataset.tables)
+    )
 
 
 def _starting_rows(data: Dataset, brief: Brief, seed: int) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tundish.wording import aligned, count
+from tundish.wording import aligned, count, listing
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class BalanceResult:
     balancer: str
     classes: Mapping[str, ClassCounts]
     notes: Sequence[str] = ()
-    file: Path | None = None
+    files: Sequence[Path] = ()
 
     def __str__(self) -> str:
         made = sum(counts.made for counts in self.classes.values())
@@ -36,6 +36,6 @@ class BalanceResult:
         lines = [
             f"Balanced by {self.balancer}: {count(len(self.table), 'row')}, {made:,} of them new.",
             aligned([(self.label, "before", "kept", "new", "after"), *rows]),
-            *(f"Note: {note}" for note in self.notes),
+            *self.notes,
         ]
-        return "\n".join(lines) + (f"\nWrote {self.file}." if self.file else "")
+        return "\n".join([*lines, f"Wrote {listing(self.files)}."] if self.files else lines)

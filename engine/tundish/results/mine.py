@@ -1,5 +1,6 @@
 """What `mine` found."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,6 +68,12 @@ class Trial:
     f1: float
     """This and the true-positive rate are means over the failure classes in those rows."""
 
+    def __str__(self) -> str:
+        accuracy = f"accuracy {self.accuracy:.3f}"
+        if math.isnan(self.f1):
+            return f"{accuracy}, but none of them is a failure"
+        return f"{accuracy}, true-positive rate {self.true_positive_rate:.3f}, F1 {self.f1:.3f}"
+
 
 @dataclass(frozen=True)
 class MineResult:
@@ -115,13 +122,10 @@ class MineResult:
     def __str__(self) -> str:
         lines = [self.verdict, self.advice, self._best_rules()]
         if self.test:
-            lines.append(
-                f"On {count(self.test.rows, 'test row')}: accuracy {self.test.accuracy:.3f},"
-                f" true-positive rate {self.test.true_positive_rate:.3f}, F1 {self.test.f1:.3f}."
-            )
+            lines.append(f"On {count(self.test.rows, 'test row')}: {self.test}.")
         lines.append(self._comparison())
         lines += [f"Warning: {warning}" for warning in self.warnings]
-        lines += [f"Note: {note}" for note in self.notes]
+        lines += self.notes
         if self.files:
             lines.append(f"Wrote {listing(f.name for f in self.files)} to {self.files[0].parent}.")
         return "\n".join(filter(None, lines))

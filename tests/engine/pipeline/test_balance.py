@@ -77,10 +77,10 @@ def test_new_rows_are_in_the_files_own_unit_and_rejected_rows_teach_nothing():
     assert (out["temp (K)"] == 9000).sum() == 1
 
 
-def test_a_decimal_comma_is_kept(write, tmp_path):
+def test_a_decimal_comma_becomes_a_point_in_every_row(write, tmp_path):
     source = write("in.csv", furnaces().to_csv(index=False, sep=";", decimal=","))
     result = tundish.balance(source, label="label", out=tmp_path / "out.csv")
-    assert as_text(tmp_path / "out.csv").temp.str.fullmatch(r"\d{3}(,\d)?").all()
+    assert as_text(tmp_path / "out.csv").temp.str.fullmatch(r"\d{3}(\.\d)?").all()
     assert result.table.temp.between(680, 760).all()
 
 
@@ -96,3 +96,8 @@ def test_a_third_party_balancer_is_used_and_vetted(install):
     assert tundish.balance(furnaces(), label="label", balancer="slice").classes["ok"].kept == 8
     with pytest.raises(tundish.TundishError, match='"slice" kept a row twice'):
         tundish.balance(furnaces(), label="label", balancer={"slice": {"repeats": 2}})
+
+
+def test_a_column_of_the_users_own_is_not_overwritten_by_the_mark():
+    with pytest.raises(tundish.TundishError, match='"synthetic" of its own'):
+        tundish.balance(furnaces().assign(synthetic="ester oil"), label="label")

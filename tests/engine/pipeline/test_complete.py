@@ -200,3 +200,15 @@ def test_a_completer_that_breaks_its_contract_is_named(install, gappy):
     install(Flat)
     with pytest.raises(tundish.TundishError, match=r'"flat" could not predict.*shape'):
         complete(gappy, completer="flat")
+
+
+def test_without_rules_a_target_keeps_its_header(gappy):
+    table = complete(gappy.rename(columns={"YTS": "YTS (MPa)"}), "yts").table
+    assert {"YTS (MPa)", "YTS (MPa)_filled"} <= set(table)
+
+
+def test_spellings_of_a_class_are_one_class_and_stay_as_written():
+    spelt = TRUTH["corrosion"].mask(TRUTH.index % 3 == 0, TRUTH["corrosion"].str.title())
+    result = complete(TRUTH.assign(corrosion=spelt[:120]), "corrosion")
+    assert result.targets["corrosion"].validation.classes == ["fair", "good", "poor"]
+    assert result.table["corrosion"][:120].equals(spelt[:120])

@@ -128,3 +128,16 @@ def test_an_unreachable_target_is_reported_with_the_closest(cli, tmp_path):
 def test_a_bad_request_is_explained(want, limit, message):
     with pytest.raises(tundish.TundishError, match=message):
         design(want, limit=limit, completer="knn")
+
+
+@pytest.mark.parametrize(
+    ("want", "data"),
+    [
+        ("YTS >= 250", KNOWN.drop(columns="Al")),
+        ("EL >= 18", KNOWN.drop(columns="Al")),
+        ("YTS >= 200", KNOWN[:20]),
+    ],
+)
+def test_other_results_are_no_settings_without_a_balance_or_with_few_rows(want, data):
+    recipe = design(want, data).candidates[0].recipe
+    assert list(recipe) == list(data.loc[:, :"ageing_temp"])

@@ -228,3 +228,45 @@ def test_die_casting_has_a_low_pressure_rule_and_a_giveaway(shared):
     result = tundish.mine(shared / "data/die_casting/test_v0.csv", label="passorfail")
     assert result.rules[0].when.startswith("cast_pressure < ")
     assert [warning.split()[0] for warning in result.warnings] == ['"tryshot_signal"']
+
+
+@pytest.mark.parametrize(
+    ("label", "common", "rare", "failure"),
+    [
+        ("failed", 1, 0, "1"),
+        ("is_ok", False, True, "False"),
+        ("state", "scrap", "fine", "scrap"),
+        ("passorfail", 0, 1, "1"),
+        ("no_defect", 1, 0, "0"),
+    ],
+)
+def test_the_spelling_says_which_class_fails_even_if_it_is_the_largest(
+    label, common, rare, failure
+):
+    x = np.random.default_rng(0).normal(size=200)
+    table = pd.DataFrame({"x": x, label: np.where(x > -1, common, rare)})
+    assert tundish.mine(table, label=label).failures == [failure]
+
+
+def test_a_ruleset_mined_from_decimal_commas_checks_points_too(log, tmp_path):
+    log.to_csv(tmp_path / "commas.csv", index=False, sep=";", decimal=",")
+    log.to_csv(tmp_path / "points.csv", index=False)
+    tundish.mine(tmp_path / "commas.csv", label="result", out=tmp_path)
+    for name in ("commas.csv", "points.csv"):
+        assert tundish.check(tmp_path / name, rules=tmp_path / "ruleset.yaml").ok
+
+
+def test_a_test_table_with_other_classes_is_refused_rather_than_scored(log):
+    with pytest.raises(tundish.TundishError, match="Spell the classes alike"):
+        tundish.mine(log, label="result", test=log.assign(result=log.index % 2))
+
+
+def test_a_test_table_without_failures_has_no_f1(log):
+    result = tundish.mine(log, label="result", test=log[log.result != "fail"])
+    assert "none of them is a failure" in str(result) and "nan" not in str(result)
+
+
+def test_text_among_numbers_is_reported(log):
+    table = log.astype({"x0": object})
+    table.loc[4, "x0"] = "broken"
+    assert '"broken" in row 5' in str(tundish.mine(table, label="result"))

@@ -111,3 +111,34 @@ def test_the_command_writes_the_table_and_an_escaped_report(cli, tmp_path):
 def test_bad_input_is_explained(new, message):
     with pytest.raises(tundish.TundishError, match=message):
         predict(new)
+
+
+def test_another_spelling_of_a_category_or_header_gives_the_same_answers():
+    respelt = NEW.assign(temper=NEW["temper"].str.lower())
+    respelt = respelt.rename(columns={"ageing_temp": "Ageing temp (°C)"})
+    assert predict(respelt).table["YTS"].equals(predict(NEW).table["YTS"])
+
+
+@pytest.mark.parametrize(("rows", "amount"), [(1, 3), (300, 0.5)])
+def test_a_part_that_no_known_row_has_is_far_outside(rows, amount):
+    lithium = np.where(NEW.index % 2, 0, amount)
+    table = predict(NEW.assign(Al=NEW["Al"] - lithium, Li=lithium)[:rows]).table
+    assert table["YTS_outside"][::2].all() and table["YTS_outside"][1::2].sum() < 15
+
+
+def test_intervals_hold_for_full_rows_and_for_those_with_gaps_alike():
+    gappy = NEW.index % 3 == 0
+    table = predict(NEW.assign(temper=NEW["temper"].mask(gappy))).table
+    widths = table["YTS_high"] - table["YTS_low"]
+    assert widths[~gappy].mean() < widths[gappy].mean() / 2
+    assert min(coverage(table)[gappy].mean(), coverage(table)[~gappy].mean()) > 0.82
+
+
+def test_a_row_that_gives_nothing_is_far_outside():
+    new = NEW[:20].reindex(range(21)).assign(note=[f"n{row}" for row in range(21)])
+    assert predict(new).table["YTS_outside"].iloc[-1] == 1
+
+
+def test_answers_line_up_with_the_callers_index():
+    new = NEW[NEW["temper"] == "T6"]
+    assert predict(new).table["Cu"].equals(new["Cu"])

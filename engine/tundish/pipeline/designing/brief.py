@@ -70,7 +70,7 @@ def draw_up(
     others = [n for n in dict.fromkeys([*data.inputs, *limited]) if n not in taken and given[n]]
     grades = [name for name in grade_columns(data, others) if name not in limited]
     others = [name for name in others if name not in grades]
-    results = result_columns(data, others, seed)
+    results = result_columns(data, others, targets, seed)
     if mistaken := [name for name in results if name in limited]:
         raise TundishError(
             f'A limit names "{mistaken[0]}", which looks like a measured result.'

@@ -62,7 +62,8 @@ def tabulate(candidates: Sequence[Candidate], *, reachable: bool) -> pd.DataFram
             line["main_parts"] = candidate.series
         line["nearest_row"] = candidate.nearest_row
         lines.append(line | {"nearest_name": candidate.nearest_name or None})
-    return pd.DataFrame(lines)
+    table = pd.DataFrame(lines)
+    return table if table["nearest_name"].notna().any() else table.drop(columns="nearest_name")
 
 
 def _cells(row: pd.DataFrame, headers: dict[str, str]) -> dict[str, Any]:

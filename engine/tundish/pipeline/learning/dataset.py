@@ -12,6 +12,7 @@ from tundish.errors import TundishError
 from tundish.pipeline.learning.composition import Composition
 from tundish.pipeline.learning.reconciling import Member
 from tundish.table.roles import Role, column_roles
+from tundish.table.spelling import folded
 from tundish.table.units import shown
 from tundish.wording import count, listing
 
@@ -40,8 +41,20 @@ class Dataset:
         }
 
     @property
-    def notes(self) -> list[str]:
+    def remarks(self) -> list[str]:
+        """On how the tables were read."""
         said = [note for table in self.tables for note in table.notes]
+        for member in self.members:
+            said += [
+                f'Took "{own}" in {member.table.name} for "{shared}".'
+                for shared, own in member.own.items()
+                if folded(shared) != folded(own)
+            ]
+        return said
+
+    @property
+    def notes(self) -> list[str]:
+        said = self.remarks
         for rows, what in ((self.rejected, "rejected row"), (self.synthetic, "synthetic row")):
             if rows.any():
                 said.append(f"Did not learn from {count(int(rows.sum()), what)}.")

@@ -91,6 +91,13 @@ class Encoder:
         return np.hstack([np.empty((len(frame), 0)), *blocks])
 
     def is_strange(self, frame: pd.DataFrame) -> Mask:
-        """Rows with a number well past the known range, or a label never met."""
+        """Rows with a number well past the known range, a label never met, or nothing at all."""
         found = [coder.is_strange(frame[name]) for name, coder in self.columns.items()]
-        return np.asarray(np.any(found, axis=0))
+        return np.asarray(np.any(found, axis=0) | frame[list(self.columns)].isna().all(axis=1))
+
+    def emptied(self, rows: Matrix, names: Collection[str]) -> Matrix:
+        """Encoded rows as they would be with these columns blank."""
+        blank = pd.Series([np.nan])
+        blocks = {name: self.columns[name].encode(blank)[0] for name in sorted(self.columns)}
+        chosen = np.repeat([name in names for name in blocks], list(map(len, blocks.values())))
+        return np.where(chosen, np.concatenate(list(blocks.values())), rows)

@@ -10,10 +10,11 @@ import pandas as pd
 
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
+from tundish.pipeline.categories import categorical
 from tundish.pipeline.learning.composition import Composition, find_composition
 from tundish.pipeline.loading import Table, load
 from tundish.ruleset.loading import load_ruleset
-from tundish.table.headers import split_unit
+from tundish.table.headers import split_unit, without_unit
 from tundish.table.roles import Role, column_roles, holds_numbers
 from tundish.table.spelling import folded
 from tundish.table.units import SAME, conversion, is_unit
@@ -100,18 +101,35 @@ def _reconcile(tables: Sequence[Table]) -> list[Member]:
             )
     if len(members) > 1:
         _refuse_other_units(members)
-        for name in dict.fromkeys(name for member in members for name in member.frame):
-            _agree_on_type(name, [member for member in members if name in member.frame])
+    for name in dict.fromkeys(name for member in members for name in member.frame):
+        holders = [member for member in members if name in member.frame]
+        if len(holders) > 1:
+            _agree_on_type(name, holders)
+        _agree_on_spelling(name, holders)
     return members
 
 
+def _shared_names(table: Table, known: Sequence[str]) -> dict[str, str]:
+    """The table's columns in order, each under an earlier table's name for it if there is one."""
+    names = sorted(table.positions, key=table.positions.__getitem__)
+    free = [name for name in dict.fromkeys(known) if name not in names]
+    own = {}
+    for name in names:
+        twins = [] if name in known else [other for other in free if _is_same(name, other)]
+        own[free.pop(free.index(twins[0])) if len(twins) == 1 else name] = name
+    return own
+
+
+def _is_same(first: str, second: str) -> bool:
+    """`YS`, `ys (MPa)` and `YS [N/mm2]` are one column."""
+    if folded(without_unit(first)) != folded(without_unit(second)):
+        return folded(first) == folded(second)
+    units = [split_unit(name)[1] for name in (first, second) if without_unit(name) != name]
+    return len(units) < 2 or conversion(units[0], units[1]) == SAME
+
+
 def _member(table: Table, known: Sequence[str]) -> Member:
-    spellings = {folded(name): name for name in known if name not in table.positions}
-    own = {
-        name if name in known else spellings.pop(folded(name), name): name
-        for name in sorted(table.positions, key=table.positions.__getitem__)
-        if name in table.frame
-    }
+    own = _shared_names(table, known)
     cells = {shared: table.frame[name].mask(table.filled(name)) for shared, name in own.items()}
     frame = pd.DataFrame(cells, index=table.frame.index).replace(
         [float("inf"), float("-inf")], None
@@ -154,3 +172,11 @@ def _agree_on_type(name: str, members: Sequence[Member]) -> None:
     for member in members:
         if given and member.frame[name].isna().all():
             member.frame[name] = given[0].frame[name].iloc[:0].reindex(member.frame.index)
+
+
+def _agree_on_spelling(name: str, members: Sequence[Member]) -> None:
+    if all(member.frame[name].dtype == "str" for member in members):
+        together = pd.concat([member.frame[name] for member in members], keys=range(len(members)))
+        merged = categorical(together).astype("str")
+        for at, member in enumerate(members):
+            member.frame[name] = merged.loc[at]

@@ -1,7 +1,6 @@
 """The user's table as it was written, with estimates added to it."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,11 @@ from tundish.contracts.format import Mask
 from tundish.pipeline.learning.dataset import Dataset
 from tundish.pipeline.learning.reconciling import Member
 from tundish.pipeline.learning.target import Target
+from tundish.pipeline.returning import as_written, with_true_numbers
 from tundish.table.headers import flat_names, split_unit
 from tundish.table.marks import SYNTHETIC, own_columns
 from tundish.table.roles import holds_numbers
 from tundish.table.units import SAME, Conversion, conversion
-
-_DECIMAL_POINT = str.maketrans({".": None, ",": "."})
 
 
 class Sheet:
@@ -25,11 +23,11 @@ class Sheet:
         self._data = data
         self._alone = data.members[0] if len(data.members) == 1 else None
         if self._alone:
-            self._cells = _written(self._alone)
+            self.cells = as_written(self._alone.table)
             self._places = {name: self._alone.position(name) for name in self._alone.own}
         else:
-            self._cells = _stacked(data)
-            self._places = {name: self._cells.columns.get_loc(name) for name in data.frame}
+            self.cells = _stacked(data)
+            self._places = {name: self.cells.columns.get_loc(name) for name in data.frame}
         self._numeric = {at for name, at in self._places.items() if holds_numbers(data.frame[name])}
 
     def enter(
@@ -37,45 +35,35 @@ class Sheet:
     ) -> None:
         """Write the values where asked, and the other answers and the marks in new columns."""
         label, convert = self._heading(target)
-        answers = answers.reindex(self._cells.index)
+        answers = answers.reindex(self.cells.index)
         if not target.classes:
             answers = answers.apply(lambda column: convert(column.to_numpy()))
         values = answers.pop("value")
-        place = self._places.setdefault(target.name, self._cells.shape[1])
-        if place == self._cells.shape[1]:
-            self._cells.insert(place, label, values, allow_duplicates=True)
-        cells = self._cells.iloc[:, place].astype(object)
+        place = self._places.setdefault(target.name, self.cells.shape[1])
+        if place == self.cells.shape[1]:
+            self.cells.insert(place, label, values, allow_duplicates=True)
+        cells = self.cells.iloc[:, place].astype(object)
         if not self._alone and convert != SAME:
             cells = _converted(cells, self._data.frame[target.name], convert)
-        self._cells.isetitem(place, cells.mask(where, values))
-        header = self._cells.columns[place]
-        self._cells.columns = [label if at == place else n for at, n in enumerate(self._cells)]
+        self.cells.isetitem(place, cells.mask(where, values))
+        header = self.cells.columns[place]
+        self.cells.columns = [label if at == place else n for at, n in enumerate(self.cells)]
         for ending, column in (*answers.items(), *marks.items()):
             # The columns of an earlier run are replaced, whatever it called the target.
-            self._cells = self._cells.rename(columns={f"{header}_{ending}": f"{label}_{ending}"})
-            self._cells[f"{label}_{ending}"] = column.astype(int) if ending in marks else column
+            self.cells = self.cells.rename(columns={f"{header}_{ending}": f"{label}_{ending}"})
+            self.cells[f"{label}_{ending}"] = column.astype(int) if ending in marks else column
 
     def typed(self) -> pd.DataFrame:
         """The table, with numbers in place of text wherever that loses nothing."""
-        table = self._cells.infer_objects()
-        for place in self._numeric:
-            cells = table.iloc[:, place].replace("", None)
-            numbers = pd.to_numeric(cells, errors="coerce")
-            if numbers.count() == cells.count():
-                table.isetitem(place, numbers)
-        return table
-
-    def for_file(self, out: str | Path) -> pd.DataFrame:
-        """Text keeps `12.50` as it is. Other formats have true numbers."""
-        is_text = {".csv", ".tsv", ".txt"} & set(Path(str(out).lower()).suffixes)
-        return self._cells if is_text else self.typed()
+        return with_true_numbers(self.cells, self._numeric)
 
     def _heading(self, target: Target) -> tuple[str, Conversion]:
         """The column's header, and how to reach the unit that the header stands for."""
         asked = stated_unit(target.label, target.unit)
         if self._alone and target.name in self._alone.own:
             written = to_written(self._alone, target.name)
-            if written != asked:
+            # Only a ruleset has other names for a column. Without one, it was merely misspelt.
+            if written != asked or self._alone.table.ruleset is None:
                 return self._alone.header(target.name), written
         return target.label, asked
 
@@ -95,20 +83,6 @@ def to_written(member: Member, name: str) -> Conversion:
     return convert
 
 
-def _written(member: Member) -> pd.DataFrame:
-    """The cells as they are, but for a decimal comma, since every output has a point."""
-    cells = member.table.written.reset_index(drop=True)
-    if member.table.conventions.decimal == ",":
-        for name in member.own:
-            column = cells.iloc[:, member.position(name)]
-            if holds_numbers(member.frame[name]) and not holds_numbers(column):
-                pointed = column.map(lambda c: c.translate(_DECIMAL_POINT) if type(c) is str else c)
-                cells.isetitem(
-                    member.position(name), pointed.where(member.frame[name].notna(), column)
-                )
-    return cells
-
-
 def _stacked(data: Dataset) -> pd.DataFrame:
     cells = pd.concat(map(_in_shared_terms, data.members), ignore_index=True)
     for part in data.composition.parts:
@@ -124,7 +98,7 @@ def _stacked(data: Dataset) -> pd.DataFrame:
 
 def _in_shared_terms(member: Member) -> pd.DataFrame:
     """Earlier estimates are dropped, since under a new name they would pass for measurements."""
-    cells = _written(member).astype(object)
+    cells = as_written(member.table).astype(object)
     names = flat_names(cells.columns)
     ours, marks = own_columns(names, range(len(names)))
     for name, own in member.own.items():

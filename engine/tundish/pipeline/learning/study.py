@@ -27,6 +27,8 @@ class Study:
     rows: Matrix
     veiled: Matrix
     """The same rows, with the blanks of the rows in question. Models are tested on these."""
+    blanks: Mask
+    """Which of the encoder's columns each row lacks."""
     values: Matrix
     groups: Positions
     """Rows of one group, such as the repeats of a composition, are never split by a fold."""
@@ -59,6 +61,7 @@ class Study:
             self,
             rows=self.rows[labelled],
             veiled=self.veiled[labelled],
+            blanks=self.blanks[labelled],
             values=self.values[labelled],
             groups=self.groups[labelled],
             unlabelled=self.unlabelled[unlabelled],
@@ -112,6 +115,7 @@ def lay_out(
         encoder=encoder,
         rows=rows[measured],
         veiled=encoder.encode(veiled),
+        blanks=known[names].isna().to_numpy(),
         values=target.encode(known[target.name]),
         groups=groups[measured],
         unlabelled=rows[~measured],

@@ -1,6 +1,5 @@
 """The labelled rows of a table, in the form that balancers and miners learn from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,6 +9,7 @@ import pandas as pd
 
 from tundish.contracts.balancer import Balanced
 from tundish.contracts.format import Mask, Positions
+from tundish.pipeline.categories import categorical
 from tundish.pipeline.mining.conditions import Columns
 from tundish.table.roles import Role, column_roles, holds_numbers
 
@@ -59,20 +59,6 @@ class Examples:
             synthetic=np.append(self.synthetic, np.ones(made, dtype=bool)),
             positions=np.append(self.positions, np.full(made, -1)),
         )
-
-
-def categorical(column: pd.Series, key: Callable[[str], str] = str.lower) -> pd.Series:
-    """Texts with one key become their commonest spelling. Expressions ignore case, so must this."""
-    column = column.astype("category")
-    levels = column.cat.categories
-    if levels.dtype != "str" or levels.map(key).is_unique:
-        return column
-    commonest = {key(level): level for level in column.value_counts().index[::-1]}
-    return (
-        column.astype(str)
-        .map({level: commonest[key(level)] for level in levels})
-        .astype("category")
-    )
 
 
 def usable(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Role]]:

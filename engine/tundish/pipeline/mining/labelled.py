@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
+from tundish.pipeline.categories import categorical
 from tundish.pipeline.loading import Table
-from tundish.pipeline.mining.examples import Examples, categorical, usable
+from tundish.pipeline.mining.examples import Examples, usable
+from tundish.pipeline.mining.passing import passing
 from tundish.table.roles import holds_numbers
 from tundish.wording import count, did_you_mean, listing
 
 MOST_CLASSES = 50
 _CLEAR_MAJORITY = 0.75
-_PASSES = {"ok", "good", "pass", "passed", "accept", "accepted", "normal", "合格", "良品"}
 
 
 class Labelled:
@@ -61,7 +62,7 @@ class Labelled:
         asked = named if isinstance(named, list | tuple) else [named]
         if asked:
             return list(dict.fromkeys(self._class_named(str(one), classes) for one in asked))
-        passes = [label for label in classes if label.lower() in _PASSES]
+        passes = passing(self.name, classes)
         if not passes and self.real.sizes[classes[0]] < _CLEAR_MAJORITY * len(self.real.labels):
             self.notes.append(
                 f'The largest class, "{classes[0]}", is taken to pass. If that is wrong, name the'
@@ -101,6 +102,11 @@ class Labelled:
         known = {
             level: self._names.get(_key(level), str(level)) for level in classes.cat.categories
         }
+        if known and not set(known.values()) & set(self.real.sizes):
+            raise TundishError(
+                f'{other.name}: "{name}" holds {listing(known.values())}, but the rules were'
+                f" learned for {listing(self.real.sizes)}. Spell the classes alike in both tables."
+            )
         made_up = other.synthetic | other.filled(name)
         rows = Examples(frame, classes.map(known), made_up, np.arange(len(frame)))
         rows = rows[classes.notna().to_numpy() & ~other.rejected].real
@@ -119,11 +125,14 @@ class Labelled:
         )
 
     def _omissions(self, unlabelled: int) -> list[str]:
-        rows = {
-            "rejected by the rules": int(self.table.rejected.sum()),
-            "with no label": unlabelled,
-        }
-        notes = [f"Not learned from: {count(n, 'row')} {why}." for why, n in rows.items() if n]
+        rows = {"rejected row": int(self.table.rejected.sum()), "unlabelled row": unlabelled}
+        notes = [f"Did not learn from {count(n, what)}." for what, n in rows.items() if n]
+        for name in self.examples.rows:
+            if len(unread := np.flatnonzero(self.table.unreadable(name) & ~self.table.rejected)):
+                notes.append(
+                    f'Took {count(len(unread), "unreadable cell")} of "{name}" for blank, such as'
+                    f' "{written(self.table, name).iloc[unread[0]]}" in row {unread[0] + 1}.'
+                )
         if made_up := int(self.examples.synthetic.sum()):
             notes.append(f"The table has {count(made_up, 'synthetic row')}, never counted as real.")
         sizes = self.real.sizes
@@ -132,7 +141,7 @@ class Labelled:
         ]:
             notes.append(f"Classes of a single row, which may be slips: {listing(strays)}.")
         if columns := [f"{name} ({role})" for name, role in self.left_out.items()]:
-            notes.append(f"Columns left out: {listing(columns)}.")
+            notes.append(f"Left out {listing(columns)}.")
         return notes
 
     def _refuse_many(self, classes: int) -> None:
@@ -150,7 +159,7 @@ class Labelled:
                 f'{self.table.name}: "{self.name}" has {found} in its'
                 f" {count(len(self.real.labels), 'usable row')}, and at least two are needed."
                 " Add rows of another class, or give --label another column."
-                + "".join(f" {note}" for note in self.notes if note.startswith("Not learned"))
+                + "".join(f" {note}" for note in self.notes if note.startswith("Did not learn"))
             )
 
 

@@ -44,7 +44,10 @@ def publish(
 def ruleset_header(
     table: Table, used: Sequence[str], rules: Any, out: Path, **read: str | None
 ) -> dict[str, Any]:
-    """All that `check` needs to read the `used` columns as they were read here."""
+    """All that `check` needs to read the `used` columns as they were read here.
+
+    The decimal mark is left open, since later tables may come from another export.
+    """
     header: dict[str, Any] = {"tundish": FORMAT_VERSION}
     if isinstance(rules, str | os.PathLike):
         is_file = Path(rules).is_file()
@@ -54,7 +57,6 @@ def ruleset_header(
     elif table.ruleset:
         header |= json.loads(json.dumps(table.ruleset.document))
     header["name"] = f"{Path(table.name).stem}-failures"
-    read["decimal"] = "," if table.conventions.decimal == "," else None
     if stated := {key: value for key, value in read.items() if value}:
         header["read"] = header.get("read", {}) | stated
     declared = {*table.ruleset.columns, *table.ruleset.spec.derived} if table.ruleset else ()

@@ -1,0 +1,19 @@
+"""Merges the spellings of a category, for the jobs that learn from one."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+
+def categorical(column: pd.Series, key: Callable[[str], str] = str.lower) -> pd.Series:
+    """Texts with one key become their commonest spelling. Expressions ignore case, so must this."""
+    column = column.astype("category")
+    levels = column.cat.categories
+    if levels.dtype != "str" or levels.map(key).is_unique:
+        return column
+    commonest = {key(level): level for level in column.value_counts().index[::-1]}
+    return (
+        column.astype(str)
+        .map({level: commonest[key(level)] for level in levels})
+        .astype("category")
+    )
