@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from tundish.contracts.plugin import Plugin, hookimpl
 from tundish.plugins.formats.arrow import Arrow
+from tundish.plugins.formats.dask_frames import DaskFrames
 from tundish.plugins.formats.delimited import Csv
 from tundish.plugins.formats.excel import Excel
 from tundish.plugins.formats.folders import Folder
@@ -17,4 +18,4 @@ from tundish.plugins.formats.sql import Sql
 @hookimpl
 def tundish_plugins() -> Iterable[type[Plugin]]:
     # The first to accept a source reads it, so `lots/*.csv` must meet Folder before Csv.
-    return [Frames, Arrow, Sql, Piped, Folder, Csv, Excel, Parquet, JsonLines]
+    return [Frames, DaskFrames, Arrow, Sql, Piped, Folder, Csv, Excel, Parquet, JsonLines]
