@@ -1,0 +1,1 @@
+"""The steps of `lint`, each of which finds one kind of mistake."""

@@ -1,0 +1,64 @@
+"""Finds names and values that a ruleset uses but does not declare."""
+
+import ast
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tundish.ruleset.document import Mistake, Place
+from tundish.ruleset.expression import parsed
+from tundish.ruleset.ruleset import NamedRule, Ruleset
+from tundish.wording import did_you_mean, listing
+
+
+def expressions_of(rule: NamedRule) -> list[ast.expr]:
+    texts = rule.spec.when, getattr(rule.check, "check", None)
+    return [parsed(text).tree for text in texts if isinstance(text, str)]
+
+
+def every_expression(ruleset: Ruleset) -> Iterator[tuple[str, Place, ast.expr]]:
+    """Each with what holds it, as a message names that."""
+    for rule in ruleset.rules:
+        yield from ((f'rule "{rule.name}"', rule.place, tree) for tree in expressions_of(rule))
+    for name, derived in ruleset.spec.derived.items():
+        yield f'derived column "{name}"', ruleset.place("derived", name), parsed(derived.value).tree
+
+
+def compared(tree: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """The two sides of every comparison."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Compare):
+            yield from pairwise([node.left, *node.comparators])
+
+
+def value_problems(ruleset: Ruleset) -> Iterator[Mistake]:
+    for who, place, tree in every_expression(ruleset):
+        for left, right in compared(tree):
+            side, other = (left, right) if isinstance(left, ast.Name) else (right, left)
+            if not isinstance(side, ast.Name) or side.id not in ruleset.columns:
+                continue
+            allowed = list(ruleset.columns[side.id].values or ())
+            for node in getattr(other, "elts", [other]) if allowed else ():
+                text = node.value if isinstance(node, ast.Constant) else None
+                if isinstance(text, str) and text.lower() not in map(str.lower, allowed):
+                    yield Mistake(
+                        place,
+                        f'{who} compares {side.id} with "{text}", but it can only be'
+                        f" {listing(allowed, 'or')}.{did_you_mean(text, allowed)}",
+                    )
+
+
+def detection_problems(ruleset: Ruleset) -> Iterator[Mistake]:
+    # With no columns declared, these names can only be a table's own headers.
+    if not (detection := ruleset.spec.detect) or not ruleset.columns:
+        return
+    known = [*ruleset.columns, *ruleset.spec.derived, *ruleset.spec.groups]
+    used = {
+        "columns": detection.columns or [],
+        "categories": detection.categories,
+        "by": detection.grouping,
+        "ignore": [name for name in detection.ignore if did_you_mean(name, known)],
+    }
+    for key, names in used.items():
+        for name in (name for name in names if name not in known):
+            message = f'`detect` names "{name}", which is not under `columns`.'
+            yield Mistake(ruleset.place("detect", key), message + did_you_mean(name, known))
