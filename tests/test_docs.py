@@ -14,7 +14,7 @@ import tundish
 from tests.reference import PAGE, reference
 
 ROOT = Path(__file__).resolve().parents[1]
-BLOCK = re.compile(r"^( *)```(\w+)(?: title=\"(.+)\")?\n(.*?)^\1```", re.M | re.S)
+BLOCK = re.compile(r"^( *)```(\w+)(?: title=\"([^\n]+)\")?\n(.*?)^\1```", re.M | re.S)
 
 
 def shows(expected, output):

@@ -5,7 +5,7 @@ import os
 from tundish.pipeline.linting.examples import run_examples
 from tundish.pipeline.linting.explaining import explain
 from tundish.pipeline.linting.logic import logic_problems
-from tundish.pipeline.linting.names import detection_problems, value_problems
+from tundish.pipeline.linting.names import detection_problems, undeclared_problems, value_problems
 from tundish.pipeline.linting.tables import table_problems
 from tundish.pipeline.linting.units import unit_problems
 from tundish.results.lint import LintResult
@@ -32,6 +32,7 @@ def lint(ruleset: Rules) -> LintResult:
         *trial.problems,
         *misspelt,
         *(mistake for mistake in logic_problems(loaded) if mistake.place not in explained),
+        *undeclared_problems(loaded),
         *detection_problems(loaded),
         *unit_problems(loaded),
         *table_problems(loaded),

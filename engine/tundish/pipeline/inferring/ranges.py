@@ -19,6 +19,8 @@ _REACHES = (1, 2, 4, 8)
 """How far beyond the middle 90% a value may lie, in widths of that middle."""
 _ALLOWANCE = 0.025
 """The share of rows that a draft may warn on before its ranges are widened."""
+_SMALL_TABLE = 200
+"""Fewer rows show too little of the tails for the shortest reach."""
 _FEWEST = 8
 _FEWEST_IN_GROUP = 40
 _MOST_GROUPS = 20
@@ -45,7 +47,8 @@ def usual_range(values: Floats, reach: float) -> tuple[float, float]:
     step = 10 ** np.floor(np.log10(room))
     lowest = np.floor((low - room) / step) * step
     if low >= 0 >= lowest:
-        lowest = float(f"{low / (4 * reach):.1g}")
+        # Zero stays suspect unless the values come close to it.
+        lowest = float(f"{low / (4 * reach):.1g}") if low > high / 50 else 0.0
     return float(figure(lowest)), float(figure(np.ceil((high + room) / step) * step))
 
 
@@ -92,6 +95,8 @@ def guess_ranges(draft: Draft, numbers: pd.DataFrame, categories: pd.DataFrame) 
         ranges.append(_Range.of(name, values, None, {"": np.arange(len(values))}))
         if by := _best_grouping(values, groupings):
             ranges.append(_Range.of(name, values, by, groupings[by]))
+    for one in ranges:
+        one.level = int(len(numbers) < _SMALL_TABLE)
     # The fewer the rows, the more the next table may differ from this one.
     doubt = draft.doubted + np.sqrt(_ALLOWANCE / len(numbers))
     _widen(ranges, max(_ALLOWANCE - doubt, _ALLOWANCE / 4))
@@ -144,7 +149,7 @@ def _widen(ranges: list[_Range], allowance: float) -> None:
     """Widen the ranges that flag most, until the draft as a whole flags few enough rows."""
     if not ranges:
         return
-    flags = np.sum([one.flagged[0] for one in ranges], axis=0)
+    flags = np.sum([one.flagged[one.level] for one in ranges], axis=0)
     gross = np.any([one.flagged[-1] for one in ranges], axis=0).mean()
     doubtful = [[int(np.sum(at & ~one.flagged[-1])) for at in one.flagged] for one in ranges]
     while np.mean(flags > 0) > max(allowance, gross + allowance / 5):

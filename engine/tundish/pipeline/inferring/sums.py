@@ -1,6 +1,7 @@
 """Finds columns that add up to a whole, or to another column."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -62,7 +63,7 @@ def _closest_parts(shares: Floats) -> Mask:
 
 def _by_least_squares(shares: Floats) -> Mask:
     rows = shares[(np.abs(shares) <= 1 + _FAR).all(axis=1)]
-    weights = np.zeros(shares.shape[1])
+    weights: Any = np.zeros(shares.shape[1])
     for _ in range(4 if len(rows) else 0):
         weights = np.linalg.lstsq(rows, np.ones(len(rows)))[0]
         off = np.abs(rows @ weights - 1)

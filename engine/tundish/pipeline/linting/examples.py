@@ -45,7 +45,7 @@ def run_examples(ruleset: Ruleset) -> Trial:
 
 
 def _try(example: ExampleSpec, plan: Plan, place: Place, trial: Trial) -> None:
-    frame = pd.DataFrame(example.rows or [example.row], dtype="str")
+    frame = pd.DataFrame(example.rows or [example.row or {}], dtype="str")
     if frame.empty:
         raise TundishError("It has no cells.")
     with closing(plan.open(frame)) as source:

@@ -70,7 +70,7 @@ def _sum_fault(rule: NamedRule, ruleset: Ruleset) -> str | None:
         limits = [limit for part in parts if isinstance(limit := getattr(part, end, None), float)]
         beyond = sign * (sum(limits) - options["equals"]) - options["tolerance"]
         if len(limits) == len(parts) and beyond > 1e-9:
-            return f"can never pass: by their limits its columns add up to {word} {figure(sum(limits))}."
+            return f"can never pass: its columns' limits add up to {word} {figure(sum(limits))}."
     return None
 
 

@@ -47,9 +47,20 @@ def value_problems(ruleset: Ruleset) -> Iterator[Mistake]:
                     )
 
 
+def undeclared_problems(ruleset: Ruleset) -> Iterator[Mistake]:
+    """A run looks for an undeclared name among the headers. Beside declared ones, it is a slip."""
+    declared = [name for name in ruleset.columns if name not in ruleset.implied]
+    for rule in ruleset.rules if declared else ():
+        for name in (name for name in rule.inputs if name in ruleset.implied and not rule.column):
+            hint = did_you_mean(name, [*declared, *ruleset.spec.derived])
+            hint = hint or " Declare it, or put quotes round it if it is text."
+            message = f'rule "{rule.name}" uses "{name}", which is not under `columns`.{hint}'
+            yield Mistake(rule.place, message)
+
+
 def detection_problems(ruleset: Ruleset) -> Iterator[Mistake]:
     # With no columns declared, these names can only be a table's own headers.
-    if not (detection := ruleset.spec.detect) or not ruleset.columns:
+    if not (detection := ruleset.spec.detect) or len(ruleset.columns) == len(ruleset.implied):
         return
     known = [*ruleset.columns, *ruleset.spec.derived, *ruleset.spec.groups]
     used = {

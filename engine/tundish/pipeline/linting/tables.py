@@ -72,7 +72,7 @@ def _holes(
                 if low > reached + step:
                     yield (
                         place,
-                        f"has a gap: no entry for {by} between {figure(reached)} and {figure(low)}.",
+                        f"has a gap in {by} between {figure(reached)} and {figure(low)}.",
                     )
                 reached = max(reached, high)
 
