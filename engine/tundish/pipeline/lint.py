@@ -5,7 +5,7 @@ import os
 from tundish.pipeline.linting.examples import run_examples
 from tundish.pipeline.linting.explaining import explain
 from tundish.pipeline.linting.logic import logic_problems
-from tundish.pipeline.linting.names import detection_problems, undeclared_problems, value_problems
+from tundish.pipeline.linting.names import detection_problems, undeclared_problems
 from tundish.pipeline.linting.tables import table_problems
 from tundish.pipeline.linting.units import unit_problems
 from tundish.results.lint import LintResult
@@ -25,13 +25,9 @@ def lint(ruleset: Rules) -> LintResult:
     except MistakesError as error:
         return LintResult(name, error.mistakes)
     trial = run_examples(loaded)
-    misspelt = list(value_problems(loaded))
-    # A misspelt value also makes its rule pointless, which need not be said as well.
-    explained = {mistake.place for mistake in misspelt}
     problems = {
         *trial.problems,
-        *misspelt,
-        *(mistake for mistake in logic_problems(loaded) if mistake.place not in explained),
+        *logic_problems(loaded),
         *undeclared_problems(loaded),
         *detection_problems(loaded),
         *unit_problems(loaded),

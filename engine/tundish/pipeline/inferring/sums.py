@@ -68,7 +68,7 @@ def _by_least_squares(shares: Floats) -> Mask:
         weights = np.linalg.lstsq(rows, np.ones(len(rows)))[0]
         off = np.abs(rows @ weights - 1)
         rows = rows[off <= np.quantile(off, 0.93)]
-    return weights > 0.5
+    return np.asarray(weights > 0.5)
 
 
 def _improved(shares: Floats, parts: Mask) -> Mask:

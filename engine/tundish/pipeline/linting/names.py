@@ -1,4 +1,4 @@
-"""Finds names and values that a ruleset uses but does not declare."""
+"""Finds names that a ruleset uses but does not declare."""
 
 import ast
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import pairwise
 from tundish.ruleset.document import Mistake, Place
 from tundish.ruleset.expression import parsed
 from tundish.ruleset.ruleset import NamedRule, Ruleset
-from tundish.wording import did_you_mean, listing
+from tundish.wording import did_you_mean
 
 
 def expressions_of(rule: NamedRule) -> list[ast.expr]:
@@ -28,23 +28,6 @@ def compared(tree: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Compare):
             yield from pairwise([node.left, *node.comparators])
-
-
-def value_problems(ruleset: Ruleset) -> Iterator[Mistake]:
-    for who, place, tree in every_expression(ruleset):
-        for left, right in compared(tree):
-            side, other = (left, right) if isinstance(left, ast.Name) else (right, left)
-            if not isinstance(side, ast.Name) or side.id not in ruleset.columns:
-                continue
-            allowed = list(ruleset.columns[side.id].values or ())
-            for node in getattr(other, "elts", [other]) if allowed else ():
-                text = node.value if isinstance(node, ast.Constant) else None
-                if isinstance(text, str) and text.lower() not in map(str.lower, allowed):
-                    yield Mistake(
-                        place,
-                        f'{who} compares {side.id} with "{text}", but it can only be'
-                        f" {listing(allowed, 'or')}.{did_you_mean(text, allowed)}",
-                    )
 
 
 def undeclared_problems(ruleset: Ruleset) -> Iterator[Mistake]:
