@@ -47,6 +47,15 @@ def run_console(block, cli):
             assert not expected.strip() or shows(expected, output), f"{command}\n{output}"
 
 
+@pytest.fixture(autouse=True)
+def forget_added_plugins():
+    registry = tundish.installed()
+    before = set(registry.of())
+    yield
+    for plugin in set(registry.of()) - before:
+        registry.remove(plugin)
+
+
 @pytest.mark.parametrize(
     "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )

@@ -85,6 +85,8 @@ def _conventions(run: Run, **given: str | None) -> Guess:
 def _guess(draft: Draft, columns: dict[str, Census], sample: pd.DataFrame, seed: int) -> None:
     roles = column_roles(sample)
     for name, census in columns.items():
+        if census.is_mixed(roles[name]):
+            roles[name] = Role.FREE_TEXT
         describe_column(draft, name, census, roles[name])
     sample = sample.sample(frac=1, random_state=np.random.default_rng(seed))
 

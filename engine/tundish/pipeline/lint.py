@@ -5,7 +5,7 @@ import os
 from tundish.pipeline.linting.examples import run_examples
 from tundish.pipeline.linting.explaining import explain
 from tundish.pipeline.linting.logic import logic_problems
-from tundish.pipeline.linting.names import detection_problems, undeclared_problems
+from tundish.pipeline.linting.names import detection_problems, list_problems, undeclared_problems
 from tundish.pipeline.linting.tables import table_problems
 from tundish.pipeline.linting.units import unit_problems
 from tundish.results.lint import LintResult
@@ -29,6 +29,7 @@ def lint(ruleset: Rules) -> LintResult:
         *trial.problems,
         *logic_problems(loaded),
         *undeclared_problems(loaded),
+        *list_problems(loaded),
         *detection_problems(loaded),
         *unit_problems(loaded),
         *table_problems(loaded),

@@ -29,7 +29,7 @@ def limits(by, rows):
         ("rules: [{sum: [die, load], equals: 5}]", "units differ"),
         ("  odd: {unit: blorps}", "unknown unit"),
         ("rules: [{when: mode == 'liqid', check: pour > 600}]", "not an allowed value"),
-        ("rules: [{check: \"mode in ['sand']\"}]", "not an allowed value"),
+        ("rules: [{check: \"mode in ['liquid', 'sand']\"}]", "not an allowed value"),
         ("rules: [{when: pour > 1000, check: die * 2 > 1}]", "never fire"),
         ("rules: [{check: pour < 400}]", "never pass"),
         ("rules: [{check: pour >= 400}]", "never fail"),

@@ -12,6 +12,7 @@ from tundish.contracts.outcome import CheckedBlock
 from tundish.contracts.values import Note, Numbers, Texts, Value
 from tundish.table.conventions import GUESSED_BLANKS
 from tundish.table.reader import Binding
+from tundish.table.roles import Role
 from tundish.wording import figure
 
 MOST_VALUES = 50
@@ -38,6 +39,10 @@ class Census:
     @property
     def filled(self) -> int:
         return self.rows - self.blanks
+
+    def is_mixed(self, role: Role) -> bool:
+        """Whether its words are too many to be slips, as among grades that are mostly numbers."""
+        return self.unreadable > self.filled * (0.1 if role is Role.MEASUREMENT else 0.03)
 
     def repeats(self) -> int | None:
         """The cells that repeat an earlier one, or None if they are too many for a key."""

@@ -20,10 +20,12 @@ _FEWEST_KEYS = 20
 def describe_column(draft: Draft, name: str, census: Census, role: Role) -> None:
     filled = f"Filled in {census.filled:,} of {count(census.rows, 'row')}."
     column = draft.columns[name] = Guess(_reading(name, census, role), [filled])
-    if census.unreadable:
+    if census.is_mixed(role):
+        column.keys = {"type": "text"}
+    elif census.unreadable:
         column.evidence.append(f"{count(census.unreadable, 'cell')} of another type.")
-    if census.unreadable > census.rows * _STRAY / 4:
-        column.keys["severity"] = "warning"
+        if census.unreadable > census.rows * _STRAY / 4:
+            column.keys["severity"] = "warning"
     if not census.blanks:
         column.keys["required"] = True
     elif census.blanks <= census.rows * _STRAY and draft.doubted < _STRAY:

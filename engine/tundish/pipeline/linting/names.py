@@ -30,6 +30,19 @@ def compared(tree: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield from pairwise([node.left, *node.comparators])
 
 
+def list_problems(ruleset: Ruleset) -> Iterator[Mistake]:
+    """The loader vets a single value, but not those after `in`."""
+    for who, place, tree in every_expression(ruleset):
+        for left, right in compared(tree):
+            column = ruleset.columns.get(getattr(left, "id", ""))
+            allowed = list(column.values or ()) if column else []
+            for node in getattr(right, "elts", ()) if allowed else ():
+                text = getattr(node, "value", None)
+                if isinstance(text, str) and text.lower() not in map(str.lower, allowed):
+                    message = f'{who} lists "{text}", which is not an allowed value.'
+                    yield Mistake(place, message + did_you_mean(text, allowed))
+
+
 def undeclared_problems(ruleset: Ruleset) -> Iterator[Mistake]:
     """A run looks for an undeclared name among the headers. Beside declared ones, it is a slip."""
     declared = [name for name in ruleset.columns if name not in ruleset.implied]
