@@ -11,7 +11,7 @@ METRICS = {"euclidean": "euclidean", "manhattan": "cityblock"}
 
 @given(
     rows=st.sampled_from([2, 63, 64, 65, 300, 1300]),
-    columns=st.sampled_from([1, 2, 12, 40]),
+    columns=st.sampled_from([1, 2, 12, 40, 60]),
     k=st.sampled_from([1, 5, 70]),
     metric=st.sampled_from(list(METRICS)),
     tied=st.booleans(),
@@ -34,19 +34,28 @@ def test_agrees_with_brute_force_and_prefers_earlier_rows(
     np.testing.assert_allclose(distances, np.take_along_axis(everything, wanted, axis=1))
 
 
-def test_a_query_gets_the_same_answer_alone_and_in_a_batch():
-    reference, queries = np.random.default_rng(0).normal(size=(2, 1500, 6))
+@pytest.mark.parametrize("columns", [6, 60])
+def test_a_query_gets_the_same_answer_alone_and_in_a_batch(columns):
+    reference, queries = np.random.default_rng(0).normal(size=(2, 1500, columns))
     together = nearest(reference, queries, k=4)
     alone = nearest(reference, queries[7:8], k=4)
     for batch, single in zip(together, alone, strict=True):
         np.testing.assert_array_equal(batch[7:8], single)
 
 
-def test_a_large_offset_and_a_huge_value_lose_no_neighbour():
-    rows = np.random.default_rng(0).integers(0, 40, size=(1200, 3)) + 1e12
-    rows[5, 0] = 1e100
+@pytest.mark.parametrize(("columns", "huge"), [(3, 1e100), (60, 1e100), (60, 1e13)])
+def test_a_large_offset_and_a_huge_value_lose_no_neighbour(columns, huge):
+    rows = np.random.default_rng(0).integers(0, 40, size=(1200, columns)) + 1e12
+    rows[5, 0] = huge
     everything = cdist(rows, rows) + np.diag(np.full(len(rows), np.inf))
     wanted = np.argsort(everything, axis=1, kind="stable")[:, :3]
+    np.testing.assert_array_equal(nearest(rows, k=3)[1], wanted)
+
+
+def test_wide_rows_that_differ_by_less_than_single_precision_are_told_apart():
+    rng = np.random.default_rng(0)
+    rows = np.repeat(rng.normal(size=(10, 60)), 30, axis=0) + 1e-9 * rng.normal(size=(300, 60))
+    wanted = np.argsort(cdist(rows, rows), axis=1)[:, 1:4]
     np.testing.assert_array_equal(nearest(rows, k=3)[1], wanted)
 
 

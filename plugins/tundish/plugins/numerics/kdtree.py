@@ -15,7 +15,7 @@ from tundish.plugins.numerics.jit import kernel
 Positions = NDArray[np.int64]
 
 LEAF = 64
-_NOBODY = np.iinfo(np.int64).max
+NOBODY = np.iinfo(np.int64).max
 _ROUNDING = 1e-11
 _SPLIT_SAMPLE = 128
 
@@ -49,7 +49,7 @@ def build(rows: Matrix, axes: Matrix | None) -> Tree:
 
     values = by_leaf(rows)
     places = values if axes is None else by_leaf(places)
-    order[len(rows) :] = _NOBODY
+    order[len(rows) :] = NOBODY
     members = order.reshape(leaves, LEAF)
     margin = 0 if axes is None else _ROUNDING * np.abs(values).max(axis=(1, 2))[:, None]
     low = _gather(np.minimum, places.min(axis=2) - margin, children)
@@ -127,8 +127,8 @@ def search(
                 for member in range(LEAF):
                     if gaps[member] <= worst[q]:
                         other = tree.members[leaf, member]
-                        if other != _NOBODY and not (skip_self and other == row):
-                            _insert(distances, positions, row, gaps[member], other)
+                        if other != NOBODY and not (skip_self and other == row):
+                            insert(distances, positions, row, gaps[member], other)
                             worst[q] = distances[row, k - 1]
 
 
@@ -136,9 +136,9 @@ def search(
 def _begin(asking: Positions, worst: Matrix, distances: Matrix, positions: Positions) -> None:
     """Any row is near enough for a query at first, and none is for the padding."""
     for q in range(LEAF):
-        worst[q] = -1.0 if asking[q] == _NOBODY else np.inf
-        for rank in range(distances.shape[1] if asking[q] != _NOBODY else 0):
-            distances[asking[q], rank], positions[asking[q], rank] = np.inf, _NOBODY
+        worst[q] = -1.0 if asking[q] == NOBODY else np.inf
+        for rank in range(distances.shape[1] if asking[q] != NOBODY else 0):
+            distances[asking[q], rank], positions[asking[q], rank] = np.inf, NOBODY
 
 
 @kernel(inline="always")
@@ -191,7 +191,7 @@ def _measure(
 
 
 @kernel(inline="always")
-def _insert(distances: Matrix, positions: Positions, row: int, gap: float, other: int) -> None:
+def insert(distances: Matrix, positions: Positions, row: int, gap: float, other: int) -> None:
     last = rank = distances.shape[1] - 1
     while rank >= 0 and (
         distances[row, rank] > gap or (distances[row, rank] == gap and positions[row, rank] > other)

@@ -13,6 +13,7 @@ Metric = Literal["euclidean", "manhattan"]
 _LEAVES_PER_TASK = 16
 _MOST_AXES = 24
 _AXIS_SAMPLE = 1000
+_FEWEST_COLUMNS_TO_SIEVE, _MOST_ROWS_TO_SIEVE = 48, 30_000
 
 
 def nearest(
@@ -24,7 +25,7 @@ def nearest(
     rows the earlier comes first, so a query's answer never depends on the other queries.
     Values must be finite. With fewer than `k` rows to choose from, all of them are returned.
     """
-    from tundish.plugins.numerics import kdtree
+    from tundish.plugins.numerics import sieve
 
     reference = np.asarray(reference, dtype=np.float64)
     asked = reference if queries is None else np.asarray(queries, dtype=np.float64)
@@ -39,17 +40,33 @@ def nearest(
         return distances, positions
 
     squared = metric == "euclidean"
+    wide = reference.shape[1] >= _FEWEST_COLUMNS_TO_SIEVE
+    if squared and wide and len(reference) <= _MOST_ROWS_TO_SIEVE:
+        sieve.search(reference, asked, queries is None, distances, positions)
+    else:
+        _search_tree(reference, asked, queries is None, squared, distances, positions)
+    return (np.sqrt(distances, out=distances) if squared else distances), positions
+
+
+def _search_tree(
+    reference: Matrix,
+    queries: Matrix,
+    skip_self: bool,
+    squared: bool,
+    distances: Matrix,
+    positions: NDArray[np.int64],
+) -> None:
+    from tundish.plugins.numerics import kdtree
+
     axes = _principal_axes(reference) if squared and len(reference) > _AXIS_SAMPLE else None
     tree = kdtree.build(reference, axes)
-    packets = tree if queries is None else kdtree.build(asked, axes)
+    packets = tree if skip_self else kdtree.build(queries, axes)
 
     def search(first: int) -> None:
         last = min(first + _LEAVES_PER_TASK, len(packets.members))
-        kdtree.search(tree, packets, first, last, squared, queries is None, distances, positions)
+        kdtree.search(tree, packets, first, last, squared, skip_self, distances, positions)
 
-    tasks = range(0, len(packets.members), _LEAVES_PER_TASK)
-    list(in_threads(search, tasks) if len(tasks) > 1 else map(search, tasks))
-    return (np.sqrt(distances, out=distances) if squared else distances), positions
+    list(in_threads(search, range(0, len(packets.members), _LEAVES_PER_TASK)))
 
 
 def _principal_axes(rows: Matrix) -> Matrix:
