@@ -30,6 +30,8 @@ groups:
 columns:
   # Published tables often put words here, such as "Sr 0.02".
   Others: {severity: warning}
+  # The carbon equivalent of a cast iron, which is not cerium.
+  CE: {type: number, optional: true, severity: warning}
   tensile_strength:
     unit: MPa
     optional: true

@@ -69,18 +69,31 @@ def test_the_papers_faults_on_a_simulated_table(ruleset):
         {"Cu": "≥99.9", "Pb": "-", "YS (ksi)": 40, "UTS (MPa)": 300},
         {"Al": 93, "Si": 7, "Re (MPa)": 200, "n": 200},
         {"Al": 93, "Si": 7, "H (HV)": 100, "N": 100_000, "A": "x1"},
+        {"C": 3.4, "Si": 2.2, "Mn": 0.4, "Fe": 94, "CE": 4.13},
         {"C": 0.2, "Mn": 1.4, "Re": 355, "Rm": 510, "A": 22},
         {"C": 0.08, "Si": 0.05, "Mn": 0.85, "UTS (MPa)": 400, "UTS (ksi)": 58},
     ],
 )
 def test_alloys_takes_any_base_metal(row):
-    assert broken([row], ALLOYS) == set()
+    assert broken([row] * 5, ALLOYS) == set()
 
 
 def test_a_low_sum_is_an_error_unless_the_table_lists_only_some_elements():
     sound, slipped, partial = {"Al": 93, "Si": 7}, {"Al": 9.3, "Si": 7}, {"Al": 85, "Si": 2}
     assert broken([sound, sound, slipped], ALLOYS) == {(3, "composition-sum")}
     assert {rule for _, rule in broken([partial] * 3, ALLOYS)} == {"composition-sum-is-close"}
+
+
+def test_a_bad_cell_under_a_short_header_is_a_finding():
+    assert broken([{"Fe": 99.8, "C": "abc", "YS": "400 (T6)"}], ALLOYS) == {
+        (1, "C.type"),
+        (1, "yield_strength.type"),
+    }
+
+
+def test_minor_elements_that_add_up_to_one_are_not_fractions():
+    table = pd.DataFrame({"Si": [0.4, 0.45], "Mg": [0.6, 0.55]})
+    assert tundish.check(table, ALLOYS).summary.conventions["shares"] == "percent"
 
 
 def test_a_wrong_row_among_fractions_is_caught():

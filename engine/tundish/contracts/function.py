@@ -21,6 +21,14 @@ class Function(Plugin):
         """Give this one parameter for each argument."""
 
     @classmethod
+    def types_for(cls, arguments: int) -> list[str]:
+        """The type of each argument, in a call with so many if the function allows that."""
+        takes = list(cls.takes)
+        if takes[-1] == "...":
+            takes[-2:] = [takes[-2]] * (arguments - len(takes) + 2)
+        return takes
+
+    @classmethod
     def usage(cls) -> str:
         """How a ruleset calls it, such as `is_blank(x)`."""
         parameters = list(inspect.signature(cls.call).parameters.values())[1:]

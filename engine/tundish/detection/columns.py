@@ -92,11 +92,11 @@ def choose_columns(
         elif _is_quantity(frame[name], role, stated=stated, for_new_rows=for_new_rows):
             roles[name] = Role.MEASUREMENT
     numbers = [name for name, role in roles.items() if role is Role.MEASUREMENT]
-    categories = [name for name, role in roles.items() if role is Role.CATEGORY]
+    categories = [name for name, role in roles.items() if role is Role.CATEGORY and numbers]
     return Encoding(
         numbers=numbers,
         labels={name: labelled(frame[name])[1] for name in categories},
-        by=by,
+        by=by if numbers else [],
         types={name: _type(frame[name]) for name in (*numbers, *categories, *by) if numbers},
         units={name: units[name] for name in numbers if units.get(name)},
         left_out={name: role.value for name, role in roles.items() if not role.usable},

@@ -15,6 +15,7 @@ _LEAST_PERIOD_ROWS = 40
 # The share of a column's variation that must lie between periods.
 _MOVING = 0.1
 _FURTHER_RANGES = 3
+_FURTHER_TURNS = 12
 _SETTING_VALUES = 5
 # Just short of a slipped decimal point, which drift never excuses.
 _FACTOR = 9
@@ -94,8 +95,8 @@ def _room(
     """From the lowest and highest level of each column, and its scatter within a period."""
     reach = scatter + _FURTHER_RANGES * (highest - lowest + 2 * scatter)
     positive = lowest > 0
-    # How far someone once turned a setting says nothing about how far they will turn it next.
-    reach = np.where(settings & positive, np.inf, reach)
+    # How far someone once turned a setting says little about how far they will turn it next.
+    reach = np.where(settings, _FURTHER_TURNS * (highest - lowest), reach)
     floor = np.where(positive, np.minimum(highest / _FACTOR, lowest / 2), -np.inf)
     ceiling = np.where(positive, np.maximum(lowest * _FACTOR, highest * 2), np.inf)
     return np.array([lowest - reach, highest + reach]).clip(floor, ceiling)

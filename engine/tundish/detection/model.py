@@ -150,4 +150,4 @@ class Model(Record):
             return "no column can be modelled"
         if trained or name in self.too_small or not name:
             return f"too few rows{f' with {name}' if name else ''} to model"
-        return f"the model has not seen {name}"
+        return f"the model has not seen rows with {name}"

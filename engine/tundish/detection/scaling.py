@@ -8,6 +8,8 @@ from tundish.contracts.detector import Matrix
 from tundish.detection.record import Floats, Positions, Record
 
 _TRIMMED = 0.01
+_OUTSIDE_BULK = 0.15
+_BULK_WIDTHS = 10
 _PARTNERS = 3
 _FARTHEST = 1e12
 
@@ -24,21 +26,30 @@ class Scaler(Record):
     @classmethod
     def fit(cls, numbers: Matrix) -> Self:
         blank = np.isnan(numbers)
-        filled = np.maximum((~blank).sum(axis=0), 1)
-        ordered = np.sort(numbers, axis=0)
+        filled = np.maximum(len(numbers) - blank.sum(axis=0), 1)
+        ordered = np.array(numbers, order="F")
+        ordered.sort(axis=0)
         # The extremes are pulled in, or one sensor code would flatten its whole column.
         trim = np.minimum(np.ceil(_TRIMMED * filled).astype(int), (filled - 1) // 2)
         low, high = np.take_along_axis(ordered, np.array([trim, filled - 1 - trim]), axis=0)
-        tamed = numbers.clip(low, high)
-        centre = np.where(low < high, np.nansum(tamed, axis=0) / filled, np.nan_to_num(low))
-        offsets = np.where(blank, 0, tamed - centre)
-        spread = np.sqrt(np.square(offsets).sum(axis=0) / filled)
+        # So are values far beyond the bulk, however many of them there are.
+        edge = np.minimum(np.ceil(_OUTSIDE_BULK * filled).astype(int), (filled - 1) // 2)
+        lower, upper = np.take_along_axis(ordered, np.array([edge, filled - 1 - edge]), axis=0)
+        reach = np.where(upper > lower, _BULK_WIDTHS * (upper - lower), np.inf)
+        low, high = np.maximum(low, lower - reach), np.minimum(high, upper + reach)
+        # One array serves every step, since on a wide table new memory costs more than the sums.
+        offsets = numbers.clip(low, high, out=ordered.ravel("F").reshape(numbers.shape))
+        offsets[blank] = 0
+        centre = np.where(low < high, offsets.sum(axis=0) / filled, np.nan_to_num(low))
+        offsets -= centre
+        offsets[blank] = 0
+        products = offsets.T @ offsets
+        spread = np.sqrt(np.diag(products) / filled)
         if not spread.all():
             untamed = np.sqrt(np.nansum(np.square(numbers - centre), axis=0) / filled)
             nominal = np.where(centre == 0, 1, np.abs(centre)) / 1000
             spread = np.where(spread > 0, spread, np.where(untamed > 0, untamed, nominal))
-        scaled = offsets / spread
-        links = scaled.T @ scaled / np.maximum.outer(filled, filled)
+        links = products / np.outer(spread, spread) / np.maximum.outer(filled, filled)
         np.fill_diagonal(links, 0)
         partners = np.argsort(-np.abs(links), axis=1, kind="stable")[:, :_PARTNERS]
         return cls(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tundish.detection.columns import labelled
 from tundish.detection.judgement import Judgement
 from tundish.results.detection import DetectionSummary, Event
 from tundish.wording import count
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _EVENT_ROWS = 5
 _STALE_SHARE = 0.1
 _STALE_ROWS = 20
+_MOST_NEW_LABELS = 100
 
 
 class Watch:
@@ -30,6 +32,7 @@ class Watch:
         self._agreement: Counter[str] = Counter()
         self._events: dict[str, Event] = {}
         self._unseen: Counter[str] = Counter()
+        self._new_labels: Counter[tuple[str, str]] = Counter()
         self._tallies: dict[str, NDArray[np.intp]] = {}
 
     def add(self, frame: pd.DataFrame, judgement: Judgement) -> None:
@@ -56,14 +59,30 @@ class Watch:
         for name, size in judgement.unmodelled.items():
             if name and not self._trained and name not in self._model.too_small:
                 self._unseen[name] += size
+        if not self._trained:
+            self._note_new_labels(frame)
+
+    def _note_new_labels(self, frame: pd.DataFrame) -> None:
+        for name, known in self._model.encoding.labels.items():
+            codes, labels = labelled(frame[name])
+            for label, size in zip(labels, np.bincount(codes[codes >= 0]).tolist(), strict=True):
+                has_room = (
+                    len(self._new_labels) < _MOST_NEW_LABELS or (name, label) in self._new_labels
+                )
+                if has_room and label not in known:
+                    self._new_labels[name, label] += size
 
     def conclude(self) -> DetectionSummary:
         model, encoding = self._model, self._model.encoding
         shifts = model.profile.shifts(self._tallies, encoding.blank_row())
         unseen = dict(sorted(self._unseen.items()))
         strangers = [
-            f"The model has not seen {name}, so {count(size, 'row')} went unscored"
+            f"The model has not seen rows with {name}, so {count(size, 'row')} went unscored"
             for name, size in unseen.items()
+        ]
+        strangers += [
+            f'{name} is "{label}" in {count(size, "row")}, a value that the model has not seen'
+            for (name, label), size in sorted(self._new_labels.items())
         ]
         events = (event for event in self._events.values() if event.rows >= _EVENT_ROWS)
         return DetectionSummary(

@@ -37,7 +37,7 @@ def check(
     encoding: str | None = None,
     ignore: Iterable[str] = (),
     seed: int = 0,
-    engine: str = "local",
+    engine: Any = "local",
     keep: bool = True,
     block_rows: int | None = None,
 ) -> CheckResult:
@@ -52,7 +52,7 @@ def check(
         tidy: Also write tidy.csv.
         report: Further reports to write, such as `workbook` or `junit`.
         ignore: Columns to leave out of rules and detection.
-        engine: `local`, `dask` for a local cluster, or the address of a Dask scheduler.
+        engine: `local`, `dask` for a local cluster, or a Dask scheduler's address or `Client`.
         keep: Hold the rows for `passed`, `rejected` and `findings`. False keeps memory flat.
         block_rows: The rows in a block. It changes speed and memory, never the result.
     """

@@ -123,5 +123,6 @@ def load(
     if not blocks:
         raise TundishError(f"{source.name} has no rows.")
     for checked in blocks:
-        run.checker.insist_on_values(checked)
+        # Nothing learns from a date that no ruleset declares.
+        run.checker.insist_on_values(checked, every_date=False)
     return Table(source, run.reader, None if rules is None else plan.ruleset, blocks)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from tundish.contracts.plugin import answering
 from tundish.contracts.report import Report
 from tundish.pipeline.loading import Table
 from tundish.registry import installed
@@ -59,5 +60,6 @@ def publish(
         for report in reports:
             if report.job == job:
                 name = f"{out.stem}.{report.file_name.removeprefix('report.')}"
-                report().write(result, files.path(name))
+                with answering(report):
+                    report().write(result, files.path(name))
         return [out.parent / name for name in files.names]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 
 from tundish.contracts.format import Mask, Positions
 from tundish.contracts.outcome import ACCEPTED, ERROR, WARNING, Outcome
+from tundish.contracts.plugin import answering
 from tundish.contracts.rule import Complaint, Memory, Rule, SurveyingRule, TableRule
-from tundish.contracts.values import Note, Numbers, Truths
+from tundish.contracts.values import Note, Numbers, Texts, Truths
 from tundish.errors import TundishError
 from tundish.ruleset.ruleset import NamedRule
 from tundish.ruleset.scope import RowScope
@@ -72,7 +74,8 @@ def tally(rule: NamedRule, scope: RowScope, trusted: Mask | None = None) -> Coun
     assert isinstance(rule.check, SurveyingRule | TableRule)
     if (applies := _applies(rule, scope, trusted)) is not None:
         scope = scope.take(np.flatnonzero(applies.true))
-    return Counter(rule.check.tally(scope))
+    with answering(rule.check):
+        return Counter(rule.check.tally(scope))
 
 
 def informed(rules: Iterable[NamedRule], totals: dict[str, Counter[str]]) -> list[NamedRule]:
@@ -91,23 +94,32 @@ def complaints(rule: NamedRule, outcome: Outcome, failed: RowScope) -> list[Comp
     if outcome.complaint:
         return [outcome.complaint]
     assert isinstance(rule.check, Rule)
-    return list(rule.check.explain(failed))
+    with answering(rule.check):
+        if not (said := list(rule.check.explain(failed))):
+            raise ValueError("it failed rows without saying why")
+        return said
 
 
 def excused(rule: NamedRule, outcome: Outcome, keys: pa.Array, failed: RowScope) -> Outcome:
     """Accept each failed row for which every complaint has an exception of its key and value."""
-    known = {
-        (", ".join(one.key), _comparable(one.value)): at for at, one in enumerate(rule.accepted)
-    }
     names = keys.to_pylist()
     excuses: dict[int, int] = {}
     refused = np.zeros(len(names), bool)
     for complaint in complaints(rule, outcome, failed):
         values = failed.cell_value(complaint).to_pylist()
+        is_text = (
+            complaint.value is None
+            and complaint.column in failed.columns
+            and isinstance(failed[complaint.column], Texts)
+        )
+        comparable = partial(_comparable, is_text=is_text)
+        known = {
+            (", ".join(one.key), comparable(one.value)): at for at, one in enumerate(rule.accepted)
+        }
         for at in (
             range(len(names)) if complaint.rows is None else np.flatnonzero(complaint.rows).tolist()
         ):
-            excuse = known.get((names[at], _comparable(values[at])))
+            excuse = known.get((names[at], comparable(values[at])))
             refused[at] |= excuse is None
             excuses[at] = excuse or 0
     severities = np.where(refused, outcome.severities, np.int8(ACCEPTED))
@@ -115,11 +127,15 @@ def excused(rule: NamedRule, outcome: Outcome, keys: pa.Array, failed: RowScope)
     return replace(outcome, severities=severities, excuses=kept)
 
 
-def _comparable(value: str | None) -> float | str:
+def _comparable(value: str | None, *, is_text: bool) -> float | str:
     """A spreadsheet may have turned 12.50 into 12.5, or its point into a comma."""
     text = (value or "").strip().removeprefix("'")
     try:
-        return float(text.replace(",", ".")) if text[-1:].isdigit() and len(text) < 16 else text
+        return (
+            float(text.replace(",", "."))
+            if not is_text and text[-1:].isdigit() and len(text) < 16
+            else text
+        )
     except ValueError:
         return text
 

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from tundish.contracts.plugin import answering
 from tundish.contracts.rule import BaseRule, OrderedRule, Rule, TableRule
 from tundish.errors import TundishError
 from tundish.registry import describe_fault, installed
@@ -26,8 +28,9 @@ _RANGE = ("min", "max", "above", "below")
 class Compiler:
     """Collects every mistake instead of stopping at the first."""
 
-    def __init__(self, ruleset: Ruleset) -> None:
+    def __init__(self, ruleset: Ruleset, no_rows: Callable[[], RowScope] | None = None) -> None:
         self.ruleset = ruleset
+        self._no_rows = no_rows or partial(RowScope, ruleset.vocabulary, 0, {})
         self.mistakes: list[Mistake] = []
         self._rules: dict[str, NamedRule] = {}
         self._named: set[str] = set()
@@ -156,9 +159,6 @@ class Compiler:
                 place = self.ruleset.place("accept", at, "rule")
                 self._note(place, "`accept`", f'names "{entry.rule}", which is not a rule.{hint}')
 
-    def _no_rows(self) -> RowScope:
-        return RowScope(self.ruleset.vocabulary, 0, {})
-
     def _note(self, place: Place, who: str, what: object) -> None:
         if isinstance(what, RecursionError):
             what = "is built on too long a chain of other derived columns."
@@ -222,9 +222,10 @@ def _no_kind(options: Mapping[str, Any]) -> str:
 
 
 def _rehearse(check: BaseRule, scope: RowScope) -> None:
-    if isinstance(check, Rule):
-        check.judge(scope)
-    elif isinstance(check, OrderedRule):
-        check.start().judge(scope, np.zeros(0, np.int64))
-    elif isinstance(check, TableRule):
-        list(check.conclude(Counter(check.tally(scope)), scope))
+    with answering(check):
+        if isinstance(check, Rule):
+            check.judge(scope)
+        elif isinstance(check, OrderedRule):
+            check.start().judge(scope, np.zeros(0, np.int64))
+        elif isinstance(check, TableRule):
+            list(check.conclude(Counter(check.tally(scope)), scope))

@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import reduce
 from itertools import pairwise
 from typing import Any
@@ -13,11 +13,13 @@ import pyarrow.compute as pc
 
 from tundish.contracts import arithmetic
 from tundish.contracts.function import Function
+from tundish.contracts.plugin import answering
 from tundish.contracts.sentences import iso_day
-from tundish.contracts.values import Numbers, Texts, Truths, Value, choose, type_of
+from tundish.contracts.values import Group, Numbers, Texts, Truths, Value, choose, type_of
 from tundish.errors import TundishError
 from tundish.registry import installed
-from tundish.wording import figure
+from tundish.table.spelling import folded
+from tundish.wording import did_you_mean, figure
 
 Lookup = Callable[[str], Any]
 
@@ -41,20 +43,27 @@ _NOUNS = {"number": "a number", "date": "a date", "boolean": "a condition", "gro
 class Walker:
     """Each method takes the node of its name, and gives a column or a group of them."""
 
-    def __init__(self, lookup: Lookup, rows: int) -> None:
-        self._lookup, self._rows = lookup, rows
+    def __init__(
+        self, lookup: Lookup, rows: int, allowed: Mapping[str, Mapping[str, str]] | None = None
+    ) -> None:
+        """`allowed` gives, for a column with allowed values, each spelling and its value."""
+        self._lookup, self._rows, self._allowed = lookup, rows, allowed or {}
+        # The middle of a chain is used twice, which would double the work at each level.
+        self._done: dict[ast.expr, Any] = {}
 
     def __call__(self, node: ast.expr, wanted: str = "any") -> Any:
+        value: Any
         if isinstance(node, ast.Constant):
             value = self._constant(node.value, wanted)
-        else:
+        elif (value := self._done.get(node)) is None:
             with np.errstate(all="ignore"):
-                value = getattr(self, f"_{type(node).__name__.lower()}")(node)
+                value = self._done[node] = getattr(self, f"_{type(node).__name__.lower()}")(node)
         found = type_of(value)
         if found != wanted and (wanted != "any" or found == "group"):
             needed = "a single column" if wanted == "any" else _NOUNS.get(wanted, wanted)
+            hint = " Is its `type` right?" * isinstance(node, ast.Name)
             raise TundishError(
-                f"needs {needed}, but {ast.unparse(node)} is {_NOUNS.get(found, found)}."
+                f"needs {needed}, but {ast.unparse(node)} is {_NOUNS.get(found, found)}.{hint}"
             )
         return value
 
@@ -121,7 +130,7 @@ class Walker:
         if isinstance(op, ast.Eq):
             return _equal(a, b)
         if not isinstance(a, Numbers):
-            self(left, "number")
+            self(right if isinstance(left, ast.Constant) else left, "number")
         return _ORDER[type(op)](a, b)
 
     def _alike(self, left: ast.expr, right: ast.expr) -> tuple[Any, Any]:
@@ -129,6 +138,12 @@ class Walker:
         if isinstance(left, ast.Constant) and not isinstance(right, ast.Constant):
             return self._alike(right, left)[::-1]
         first = self(left)
+        if (
+            isinstance(left, ast.Name)
+            and isinstance(right, ast.Constant)
+            and isinstance(right.value, str)
+        ):
+            right = ast.Constant(_as_allowed(right.value, self._allowed.get(left.id, {})))
         return first, self(right, type_of(first))
 
     def _call(self, node: ast.Call) -> Any:
@@ -137,12 +152,15 @@ class Walker:
             function: Function = installed().create("function", name.lower())
         except TundishError as error:
             raise TundishError(f"cannot be worked out. {error}") from None
-        takes = list(function.takes)
-        if takes[-1] == "...":
-            takes[-2:] = [takes[-2]] * (len(node.args) - len(takes) + 2)
+        takes = function.types_for(len(node.args))
         if len(takes) != len(node.args) or not takes:
             raise TundishError(f"calls {name} wrongly. Write {function.usage()}.")
-        return function.call(*map(self, node.args, takes))
+        arguments = list(map(self, node.args, takes))
+        with answering(function):
+            answer = function.call(*arguments)
+            if not isinstance(answer, Group) and len(answer.known) != self._rows:
+                raise ValueError("it did not give one value for each row")
+        return answer
 
 
 def _equal(a: Any, b: Any) -> Truths:
@@ -160,6 +178,16 @@ def _equal(a: Any, b: Any) -> Truths:
     if len(theirs) == 1:
         return Truths.of(a.spread(mine == theirs[0], False), a.known & b.known)
     return Truths.of(a.spread(mine, -1) == b.spread(theirs, -1), a.known & b.known)
+
+
+def _as_allowed(text: str, spellings: Mapping[str, str]) -> str:
+    """Cells are respelled as their allowed value, so a comparison with an alias must be too."""
+    loose = {folded(spelling): value for spelling, value in spellings.items()}
+    if value := spellings.get(text) or loose.get(folded(text)):
+        return value
+    if hint := did_you_mean(text, spellings):
+        raise TundishError(f'compares with "{text}", which is not an allowed value.{hint}')
+    return text
 
 
 def _remainder(a: Any, b: Any) -> Any:

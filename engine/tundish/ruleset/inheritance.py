@@ -101,6 +101,9 @@ def _expanded(entries: Section, key: str) -> Section:
         place = entries.places[name]
         if not isinstance(entry, Section):
             entry = Section() if entry is None else _section(key, entry, place)
+        if entry.get("required") is True and "optional" not in entry:
+            # Even if a parent lets the table lack it.
+            entry.put("optional", False, place)
         expanded.put(name, entry, place)
     return expanded
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -21,6 +22,7 @@ from tundish.ruleset.document import (
     located,
     place_of,
 )
+from tundish.ruleset.implied import Probe
 from tundish.ruleset.inheritance import Lineage, find_ruleset
 from tundish.ruleset.model import FORMAT_VERSION, AcceptSpec, ColumnSpec, RulesetSpec
 from tundish.ruleset.ruleset import Ruleset
@@ -62,17 +64,25 @@ class _Loader:
             _make_numbers(self._document["detect"])
         spec = self._validated()
         columns = _all_columns(spec)
-        ruleset = Ruleset(
-            spec, columns, (), self._vocabulary(spec, columns), self._document, self._paths
-        )
-        compiler = Compiler(ruleset)
-        ruleset = replace(ruleset, rules=compiler.compile())
+        compiler = Compiler(self._ruleset(spec, columns))
+        rules = compiler.compile()
+        if compiler.mistakes and (implied := _implied(compiler.ruleset)):
+            compiler = Compiler(
+                replace(self._ruleset(spec, columns | implied), implied=list(implied))
+            )
+            rules = compiler.compile()
+        ruleset = replace(compiler.ruleset, rules=rules)
         self._check_names(ruleset)
         if mistakes := self._mistakes + compiler.mistakes:
             raise MistakesError(mistakes)
         if not ruleset.rules and spec.detect is None:
             raise MistakesError([Mistake(self._top, "has no rules, no columns and no detectors.")])
         return ruleset
+
+    def _ruleset(self, spec: RulesetSpec, columns: Mapping[str, ColumnSpec]) -> Ruleset:
+        return Ruleset(
+            spec, columns, (), self._vocabulary(spec, columns), self._document, self._paths
+        )
 
     def _check_version(self) -> None:
         version = as_number(self._document.get("tundish"))
@@ -157,6 +167,15 @@ class _Loader:
             groups={name: list(group.columns) for name, group in spec.groups.items()},
             derived={name: derived.value for name, derived in spec.derived.items()},
             tables=tables,
+            allowed={
+                name: {
+                    word: value
+                    for value, aliases in column.values.items()
+                    for word in (value, *aliases)
+                }
+                for name, column in columns.items()
+                if column.values
+            },
             units={name: shown(unit) for name, unit in units.items() if unit},
         )
 
@@ -165,6 +184,11 @@ class _Loader:
         for section in ("derived", "groups"):
             for name in getattr(spec, section).keys() & ruleset.columns.keys():
                 self._note((section, name), f'"{name}" is already the name of a column.')
+        owners = {folded(a): name for name, one in ruleset.columns.items() for a in one.aliases}
+        parts = {part for group in spec.groups.values() for part in group.columns}
+        for name in spec.columns.keys() - parts:
+            if (owner := owners.get(folded(name), name)) != name:
+                self._note(("columns", name), f'"{name}" is an alias of "{owner}". Use that name.')
         for name in (name for name in spec.key if name not in ruleset.columns):
             self._note(
                 ("key",), f'the key "{name}" is not under `columns`.{did_you_mean(name, known)}'
@@ -185,6 +209,13 @@ class _Loader:
 
     def _note(self, path: tuple[Any, ...], message: str) -> None:
         self._mistakes.append(Mistake(self._place(*path), message))
+
+
+def _implied(ruleset: Ruleset) -> dict[str, ColumnSpec]:
+    found: dict[str, str | None] = {}
+    Compiler(ruleset, partial(Probe, ruleset.vocabulary, ruleset.columns, found)).compile()
+    types = {name: held or "text" for name, held in found.items() if held != "group"}
+    return {name: ColumnSpec.model_validate({"type": held}) for name, held in types.items()}
 
 
 def _all_columns(spec: RulesetSpec) -> dict[str, ColumnSpec]:

@@ -1,5 +1,6 @@
 """The ruleset format. The editor schema and the reference come from these fields."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -44,7 +45,8 @@ class ColumnSpec(Part):
     """A column: how to find and read it, and the checks on it alone."""
 
     type: Annotated[ColumnType | None, _any_case] = Field(
-        None, description="What its cells hold. Without it: number if it has limits, else text."
+        None,
+        description="What its cells hold. By default its limits or values tell, or it is text.",
     )
     description: str = Field("", description="A note for readers of the ruleset.")
     unit: str = Field("", description="The unit of its limits. A header's other unit is converted.")
@@ -71,8 +73,13 @@ class ColumnSpec(Part):
     @property
     def held(self) -> ColumnType:
         limits = (self.min, self.max, self.above, self.below, self.warn_below, self.warn_above)
-        measured = self.unit or any(limit is not None for limit in limits)
-        return self.type or ("number" if measured else "text")
+        stated = [str(limit) for limit in limits if limit is not None]
+        if self.type or any(re.match(r"\d{4}-\d\d-", limit) for limit in stated):
+            return self.type or "date"
+        are_numbers = self.values and all(
+            re.fullmatch(r"0|-?[1-9]\d*|-?\d+\.\d+", one) for one in self.values
+        )
+        return "number" if self.unit or stated or are_numbers else "text"
 
 
 class GroupSpec(Part):

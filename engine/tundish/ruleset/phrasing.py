@@ -80,6 +80,10 @@ def _words(node: ast.expr, scope: Scope, *, nested: bool = False) -> str:
         words = joint.join(_words(term, scope, nested=True) for term in node.values)
         return f"({words})" if nested else words
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        if (words := _words(node.operand, scope)).endswith(" is blank") and isinstance(
+            node.operand, ast.Call
+        ):
+            return words.removesuffix("blank") + "not blank"
         return f"it is not so that {_words(node.operand, scope, nested=True)}"
     if isinstance(node, ast.Call) and ast.unparse(node.func) == "is_blank":
         return f"{_term(node.args[0], scope)} is blank"

@@ -48,6 +48,8 @@ class Ruleset:
     document: Section = field(default_factory=Section)
     """Plain values with parents merged and sheets read in. `load_ruleset` takes it back."""
     paths: Sequence[Path] = ()
+    implied: Sequence[str] = ()
+    """The columns that rules use without declaring them. Their types come from that use."""
 
     @property
     def name(self) -> str:

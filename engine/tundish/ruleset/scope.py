@@ -20,10 +20,6 @@ from tundish.table.headers import without_unit
 from tundish.wording import did_you_mean
 
 
-class UnknownNameError(TundishError):
-    """A rule or expression names something that the ruleset does not declare."""
-
-
 @dataclass(frozen=True)
 class Vocabulary:
     """What each name means for one table."""
@@ -35,6 +31,8 @@ class Vocabulary:
     tables: Mapping[str, LookupTable] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
+    allowed: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each column with allowed values, every spelling and the value that it stands for."""
 
 
 class RowScope(Scope):
@@ -96,7 +94,7 @@ class RowScope(Scope):
         return self._walk(expression, "boolean")  # type: ignore[no-any-return]
 
     def phrase(self, expression: str) -> tuple[str, Text, Text]:
-        return demand(expression, self, Walker(self._column_or_group, self.rows))
+        return demand(expression, self, self._walker())
 
     def in_words(self, expression: str) -> str:
         return in_words(expression, self)
@@ -114,12 +112,15 @@ class RowScope(Scope):
     def unit(self, name: str) -> str:
         return self.vocabulary.units.get(name, "")
 
+    def _walker(self) -> Walker:
+        return Walker(self._column_or_group, self.rows, self.vocabulary.allowed)
+
     def _walk(self, expression: str, wanted: str) -> Any:
         checked = parsed(expression)
         try:
-            return Walker(self._column_or_group, self.rows)(checked.tree, wanted)
+            return self._walker()(checked.tree, wanted)
         except TundishError as error:
-            raise type(error)(f"{checked.quoted} {error}") from None
+            raise TundishError(f"{checked.quoted} {error}") from None
 
     def _column_or_group(self, name: str) -> Any:
         if name in self.vocabulary.groups:
@@ -138,14 +139,14 @@ class RowScope(Scope):
         if name in known.groups:
             raise TundishError(f'needs a single column, but "{name}" is a group.')
         hint = did_you_mean(name, [*known.types, *known.derived, *known.groups])
-        hint = hint or " Declare it under `columns`, or put quotes round it if it is text."
-        raise UnknownNameError(f'uses "{name}", which is not a column.{hint}')
+        hint += " If it is one, declare it under `columns`; if it is text, put quotes round it."
+        raise TundishError(f'uses "{name}", which is not a known column.{hint}')
 
     def _match(self, name: str) -> Matches:
         tables = self.vocabulary.tables
         if name not in tables:
             hint = did_you_mean(name, tables)
-            raise UnknownNameError(f'uses "{name}", which is not under `tables`.{hint}')
+            raise TundishError(f'uses "{name}", which is not under `tables`.{hint}')
         if name not in self._matches:
             self._matches[name] = tables[name].match(self)
         return self._matches[name]

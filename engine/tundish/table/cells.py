@@ -15,7 +15,7 @@ from tundish.contracts.values import Floats, Note, Numbers, Texts, Truths, Value
 from tundish.table.dates import days_of_serials, days_of_stamps, days_of_texts
 from tundish.table.notation import read_notation
 from tundish.table.spelling import folded
-from tundish.table.units import SAME, Conversion
+from tundish.table.units import SAME, Conversion, conversion
 
 SPREADSHEET_ERRORS = pa.array(
     ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"]
@@ -126,19 +126,31 @@ def _read_dates(cells: Cells, how: Reading) -> Numbers:
 
 
 def _read_numbers(cells: Cells, how: Reading) -> Numbers:
-    floats = None if how.blanks and not is_numeric(cells.values) else _floats(cells.values, how)
-    if floats is not None:
-        if how.blanks:
-            codes = _plain_numbers(pa.array(how.blanks), how.decimal)
-            floats = np.where(np.isin(floats, codes), np.nan, floats)
-        return _measured(how.convert(floats))
+    floats = _floats(cells.values, how)
+    numbers = _read_mixed(cells, how) if floats is None else _measured(how.convert(floats))
+    if not how.blanks:
+        return numbers
+    # -999 is the same code when it is written -999.0.
+    codes = how.convert(_plain_numbers(pa.array(how.blanks), "."))
+    if (
+        np.isnan(codes).all()
+        or not (is_code := np.isin(numbers.low, codes) & (numbers.low == numbers.high)).any()
+    ):
+        return numbers
+    return numbers.map(lambda ends: np.where(is_code, np.nan, ends))
+
+
+def _read_mixed(cells: Cells, how: Reading) -> Numbers:
     texts = trimmed(cells.values, how.blanks)
     if cells.numbers is None:
         return _read_notation(texts, how)
     is_number = np.isfinite(cells.numbers) & texts.known
+    is_percent = texts.spread(pc.ends_with(texts.labels, "%"), False)
+    if (from_percent := conversion("%", how.unit or "%")) is None:
+        is_number &= ~is_percent
     numbers = _read_notation(replace(texts, codes=np.where(is_number, -1, texts.codes)), how)
-    true_numbers = how.convert(cells.numbers)
-    return numbers.map(lambda ends: np.where(is_number, true_numbers, ends))
+    true = np.where(is_percent, (from_percent or SAME)(cells.numbers), how.convert(cells.numbers))
+    return numbers.map(lambda ends: np.where(is_number, true, ends))
 
 
 def _measured(floats: Floats) -> Numbers:
@@ -159,7 +171,7 @@ def _floats(values: pa.Array, how: Reading) -> Floats | None:
             values = values.cast(pa.float64())
         except pa.ArrowInvalid:
             return None
-        if pc.is_nan(values).true_count:
+        if pc.is_nan(values).true_count or (how.blanks and pc.is_inf(values).true_count):
             return None
     elif not is_numeric(values):
         return None

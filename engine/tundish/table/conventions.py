@@ -37,7 +37,7 @@ class Conventions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    date_order: Literal["day-first", "month-first"] | None = Field(
+    date_order: Literal["day-first", "month-first", "year-first"] | None = Field(
         None, description="How to read a date such as 04/05/2024."
     )
     shares: Literal["percent", "fraction"] | None = Field(
@@ -79,7 +79,7 @@ def decimal_marks(sample: Sample, positions: Sequence[int]) -> list[str]:
         if any(votes.values()):
             return [max(votes, key=votes.__getitem__)]
         if len(_matching(numbers, r"\d[.,]\d{3}" if continental else r"\d,\d{3}")):
-            marks = [".", ","]
+            marks = [",", "."] if continental and len(_matching(numbers, ",")) else [".", ","]
         # Between commas, decimal commas would have needed quotes from the first rows on.
         if not marks and sample.source.layout.delimiter in (",", None):
             break
@@ -87,19 +87,33 @@ def decimal_marks(sample: Sample, positions: Sequence[int]) -> list[str]:
 
 
 def date_orders(sample: Sample, positions: Sequence[int]) -> list[str]:
-    """The order that most dates need. Both if the dates fit both; none if it does not arise."""
+    """The order that most dates need. Both if the dates fit both; none if there are no dates."""
     orders: list[str] = []
-    for stretch in sample.stretches(sample.written(positions)):
+    for at, stretch in enumerate(sample.stretches(sample.written(positions))):
         texts = _written(stretch)
         parts = pc.extract_regex(_matching(texts, DAY_AND_MONTH), DAY_AND_MONTH)
-        first, second = (parts.field(at).cast(pa.int8()).to_numpy() > 12 for at in (0, 1))
+        first, second = (parts.field(end).cast(pa.int8()).to_numpy() > 12 for end in (0, 1))
+        if _are_year_first(texts):
+            return ["year-first"]
         if (first != second).any():
             return ["day-first" if first.sum() >= second.sum() else "month-first"]
-        if len(parts):
-            orders = ["day-first", "month-first"]
-        elif len(texts) and not orders:
+        if len(parts) and len(_matching(texts, r"^\d\d?\.")) == len(parts):
+            return ["day-first"]
+        orders = ["day-first", "month-first"] if len(texts) else orders
+        # Dates that need no order are not searched to the end, but the question stays open.
+        if len(texts) and not len(parts) and not at:
             break
     return orders
+
+
+def _are_year_first(texts: pa.Array) -> bool:
+    """In `24-03-05`, the year is the part that hardly varies."""
+    form = r"^(?P<first>[1-9]\d)[/.-](?:0\d|1[0-2])[/.-](?P<last>[0-3]\d)(?: |$)"
+    parts = pc.extract_regex(_matching(texts, form), form)
+    if len(parts) <= len(texts) / 2:
+        return False
+    first, last = (np.ptp(parts.field(end).cast(pa.int16()).to_numpy()) for end in (0, 1))
+    return bool(last > max(first, 1))
 
 
 def guess_types(sample: Sample, positions: Sequence[int], mark: str) -> dict[int, ColumnType]:
@@ -122,9 +136,12 @@ def are_fractions(parts: Mapping[str, Numbers], main: Sequence[str]) -> bool:
         return False
     gap, largest = np.abs(amounts.sum(axis=1) - 1), amounts.max(axis=1)
     can_be_main = np.isin(list(parts), main or list(parts))[amounts.argmax(axis=1)]
-    # Minor parts in percent can come near 1 by chance, but rarely hit it or have so large a part.
-    hits = (gap <= 0.0051) | ((gap <= 0.1) & (largest >= 0.8) & (largest <= 1))
-    return bool(np.mean(hits & (can_be_main | (gap < 1e-4))) >= 0.5)
+    # Minor parts in percent, such as Mg 0.6 and Si 0.4, come near 1 by chance. They rarely have so
+    # large a part, or hit 1 exactly in many different ways.
+    by_size = can_be_main & (largest >= 0.8) & (largest <= 1) & (gap <= 0.1)
+    exact = gap <= 0.0051
+    is_no_chance = len(parts) >= 4 or len(np.unique(amounts[exact], axis=0)) >= 5
+    return bool(np.mean(by_size | (exact & is_no_chance & (can_be_main | (gap < 1e-4)))) >= 0.5)
 
 
 def usual_span(column: Value) -> tuple[float, float] | None:
@@ -153,13 +170,23 @@ def _guess_type(cells: Cells, mark: str) -> ColumnType | None:
         len(_matching(strings, r"^(0\d+|\d{16,})$")),
         len(_matching(strings, _HAS_NUMBER)),
     )
-    if padded > filled / 20 or numeric < filled / 2:
+    if (
+        padded > filled / 20
+        or len(_matching(strings, r"^\d+[-E]\d+$")) > filled / 2
+        or numeric < filled / 2
+    ):
         return "text"
     for guess in ("number", "date"):
         how = Reading(guess, blanks=GUESSED_BLANKS, takes_balance=True, decimal=mark)
         readings = [how] if guess == "number" else [how, replace(how, date_order="month-first")]
-        unreadable = min(read_column(cells, one).noted(Note.UNREADABLE).sum() for one in readings)
-        if unreadable <= max(filled / 10, filled > 3):
+        unreadable = min(
+            (read_column(cells, one).noted(Note.UNREADABLE) for one in readings), key=np.sum
+        )
+        # A remark such as "not measured" may stand in many cells of a true column of numbers.
+        remarks = len(np.unique(texts.codes[unreadable]))
+        if unreadable.sum() <= max(filled / 10, filled > 3) or (
+            remarks <= 2 < len(texts.labels) / 4 and unreadable.sum() < filled / 2
+        ):
             return guess
     return "text"
 

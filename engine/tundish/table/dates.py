@@ -1,5 +1,7 @@
 """Reads dates, however they are spelled, as days since 1970."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,8 +10,8 @@ import pyarrow.compute as pc
 from tundish.contracts.sentences import SECONDS_A_DAY
 from tundish.contracts.values import Floats
 
-DAY_AND_MONTH = r"^(?P<first>\d{1,2})[/-](?P<second>\d{1,2})[/-](?:\d{4}|\d{2})(?:[ T,]|$)"
-"""The spellings whose order is a convention of the table. Dots alone mean day first."""
+DAY_AND_MONTH = r"^(?P<first>\d{1,2})[/.-](?P<second>\d{1,2})[/.-](?:\d{4}|\d{2})(?:[ T,]|$)"
+"""The spellings whose order is a convention of the table."""
 
 _YEAR_LAST = r"^(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4})\b,?"
 _SHORT_YEAR = r"^(\d{1,2}[/.-]\d{1,2}[/.-])(%s\d)( |,|$)"
@@ -35,7 +37,14 @@ def days_of_serials(serials: Floats) -> Floats:
 
 
 def days_of_texts(texts: pa.Array, order: str) -> Floats:
-    """NaN for what is no date. `order` is day-first or month-first."""
+    """NaN for what is no date. `order` is a value of `Conventions.date_order`."""
+    with suppress(pa.ArrowInvalid):
+        if pc.all(pc.match_substring_regex(texts.slice(0, 20), _FULL_DATE)).as_py():
+            return days_of_stamps(texts.cast(pa.timestamp("us")))
+    if order == "year-first":
+        texts = pc.replace_substring_regex(
+            texts, r"^(\d\d)[/.-](\d\d?)[/.-](\d\d?)\b", r"20\1-\2-\3"
+        )
     for pattern, replacement in (
         (r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"),
         (_SHORT_YEAR % "[0-6]", r"\120\2\3"),

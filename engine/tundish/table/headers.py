@@ -156,7 +156,11 @@ def _runners_up(
 
     ranks = {pair: rank(*pair) for pair in usable if wanted[pair[0]].optional}
     best = {name: one for (name, _), one in sorted(ranks.items(), key=itemgetter(1), reverse=True)}
-    return [pair for pair, one in ranks.items() if one > best[pair[0]]]
+    order = list(wanted)
+    first = {at: name for name, at in sorted(ranks, key=lambda pair: -order.index(pair[0]))}
+    return [
+        (name, at) for (name, at), one in ranks.items() if one > best[name] or first[at] != name
+    ]
 
 
 def _readings(header: str) -> Iterator[tuple[str, str]]:

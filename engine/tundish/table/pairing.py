@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from tundish.contracts.format import Source
 from tundish.contracts.values import Note
 from tundish.ruleset.ruleset import Ruleset
@@ -12,8 +14,9 @@ from tundish.table.cells import Reading, read_column
 from tundish.table.conventions import GUESSED_BLANKS, Sample
 from tundish.table.headers import Match, Wanted, find_header, flat_names, match_headers, split_unit
 from tundish.table.reader import WHOLE
-from tundish.table.spelling import folded
 from tundish.table.units import common_unit
+
+_ENOUGH_CELLS = 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def pair(source: Source, ruleset: Ruleset, named: Iterable[str], ignore: Sequenc
         sought |= {name: replace(sought[name], not_at=at) for name, at in namesakes.items()}
         matches, notes = among(free, sought)
         notes += [
-            f'"{headers[at]}" does not look like {name}, so it is not checked as that.'
+            f'"{headers[at]}" is not checked as {name}, since none of its cells could be that.'
             for name, at in namesakes.items()
         ]
     free -= {match.position for match in matches.values()}
@@ -82,7 +85,7 @@ def _namesakes(source: Source, ruleset: Ruleset, matches: Mapping[str, Match]) -
         for name, match in matches.items()
         if (column := ruleset.columns.get(name)) and column.optional and column.held == "number"
         if len(header := source.headers[match.position].strip()) <= 2
-        if len(header) == 1 or header in aliases or folded(header) != folded(name)
+        if len(header) == 1 or (header == name) == (header in aliases)
     }
     head = Sample(source, list(doubtful.values())).head if doubtful else {}
     parts = {part for members in ruleset.vocabulary.groups.values() for part in members}
@@ -92,11 +95,11 @@ def _namesakes(source: Source, ruleset: Ruleset, matches: Mapping[str, Match]) -
             "number", ruleset.columns[name].unit, blanks=GUESSED_BLANKS, takes_balance=True
         )
         each: Any = [read_column(head[at], replace(how, decimal=mark)) for mark in ".,"]
+        # A few bad cells are findings. Only a header with a second meaning needs no more proof.
+        if np.sum(~each[0].blank) < (1 if name in aliases else _ENOUGH_CELLS):
+            return True
         most = WHOLE if name in parts else math.inf
-        return any(
-            (one.low <= most).any() or one.noted(Note.BALANCE).any() or one.blank.all()
-            for one in each
-        )
+        return any((one.low <= most).any() or one.noted(Note.BALANCE).any() for one in each)
 
     return {name: at for name, at in doubtful.items() if not fits(name, at)}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -87,18 +88,33 @@ class Reader:
             types[binding.position] = None if is_open else binding.reading.type
         return Request(types, self.conventions.decimal or ".", block_rows)
 
-    def read(self, block: Block, doubt: Doubt | None = None) -> RowScope:
-        """With `doubt`, read the block the other way."""
-        columns: dict[str, Value] = {}
-        for name, binding in self.bindings.items():
-            how = replace(binding.reading, **{doubt.key: doubt.other}) if doubt else binding.reading  # type: ignore[arg-type]
-            columns[name] = read_column(block.cells[binding.position], how)
+    def read(self, block: Block) -> RowScope:
+        columns = {
+            name: read_column(block.cells[binding.position], binding.reading)
+            for name, binding in self.bindings.items()
+        }
+        return self._scope(columns, block.rows)
+
+    def read_otherwise(self, block: Block, scope: RowScope, doubt: Doubt) -> RowScope:
+        """The same block, read the way that was not taken."""
+        change: dict[str, Any] = {doubt.key: doubt.other}
+        others = {
+            name: read_column(block.cells[binding.position], replace(binding.reading, **change))
+            for name, binding in self.bindings.items()
+            if binding.reading.type
+            in (("date",) if doubt.key == "date_order" else ("number", "integer"))
+        }
+        if doubt.key == "date_order":
+            return RowScope(self.vocabulary, block.rows, {**scope.columns, **others})
+        return self._scope({**scope.columns, **others}, block.rows)
+
+    def _scope(self, columns: dict[str, Value], rows: int) -> RowScope:
         for group, members in self.vocabulary.groups.items():
-            parts = _completed(Group({name: columns[name] for name in members}, block.rows))
+            parts = _completed(Group({name: columns[name] for name in members}, rows))
             if function := self.group_converters.get(group):
                 parts = installed().create("function", function).call(parts)
             columns.update(parts)
-        return RowScope(self.vocabulary, block.rows, columns)
+        return RowScope(self.vocabulary, rows, columns)
 
     def marked(self, block: Block, mark: str) -> Mask:
         flags = read_column(block.cells[self.marks[mark]], Reading("boolean"))

@@ -36,8 +36,10 @@ _NAMES = {
     ),
     Role.CATEGORY: re.compile(
         r"(.* )?(code|type|class|category|label|group|grade|series|alloy|status|mode|recipe|program"
-        r"|line|machine|furnace|mou?ld|die|tool|cavity|station|plant|site|shift|operator|supplier)"
-        r"( number| num)?|.*(代码|类型|类别|牌号|班次)"
+        r"|shift|operator|supplier)( number| num)?"
+        # `temp die` is a temperature, so equipment must be the whole name.
+        r"|(line|machine|furnace|mou?ld|die|tool|cavity|station|plant|site)( number| num)?"
+        r"|.*(代码|类型|类别|牌号|班次)"
     ),
 }
 _MOMENT = r"(\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?)?[ T]?(\d{1,2}:\d\d(:\d\d)?\S*( ?[AP]M)?)?"

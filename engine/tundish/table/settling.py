@@ -17,6 +17,7 @@ from tundish.table.marks import own_columns
 from tundish.table.pairing import Pairing, header_unit, pair
 from tundish.table.reader import WHOLE, Binding, Doubt, Reader
 from tundish.table.units import SAME, Conversion, common_unit, conversion, shown
+from tundish.wording import did_you_mean, listing
 
 _NUMERIC = ("number", "integer")
 
@@ -35,6 +36,7 @@ def settle(
     `inherited` holds a model's conventions, which come second to the ruleset's.
     """
     pairing = pair(source, ruleset, named, ignore)
+    _refuse_unknown_names(ruleset, pairing, source.name)
     ours, marks = own_columns(pairing.headers, pairing.unmatched)
     guessed = [at for at in pairing.unmatched if every_column and at not in ours]
     types = {
@@ -44,6 +46,8 @@ def settle(
     stated = ruleset.spec.read.model_dump(include=set(Conventions.model_fields))
     given = {key: value for layer in (inherited, stated) for key, value in layer.items() if value}
     sample = Sample(source, [at for at, held in types.items() if held != "text"] + guessed)
+    if not stated["decimal"] and _is_saved_otherwise(sample, given.get("decimal")):
+        del given["decimal"]
     possible = _possible_conventions(sample, types, guessed, given)
 
     chosen: dict[str, Any] = {key: found[0] for key, found in possible.items() if found}
@@ -70,6 +74,26 @@ def settle(
         aliases={name: column.aliases for name, column in ruleset.columns.items()},
         notes=[*source.notes, *pairing.notes, *binder.notes],
     )
+
+
+def _refuse_unknown_names(ruleset: Ruleset, pairing: Pairing, table: str) -> None:
+    for name in ruleset.implied:
+        if name not in pairing.matches and name not in pairing.ignored:
+            users = (
+                rule.place for rule in ruleset.rules if not rule.column and name in rule.inputs
+            )
+            raise TundishError(
+                f'{next(users, ruleset.name)}: "{name}" is neither declared'
+                f" nor a column of {table}."
+                f"{did_you_mean(name, pairing.headers)} It has {listing(pairing.headers, most=30)}."
+            )
+
+
+def _is_saved_otherwise(sample: Sample, mark: str | None) -> bool:
+    """Whether a batch comes from another locale than a model's history, delimiter and all."""
+    if mark is None or (sample.source.layout.delimiter == ",") == (mark == "."):
+        return False
+    return survey.decimal_marks(sample, list(sample.head)) == ["," if mark == "." else "."]
 
 
 def _possible_conventions(
@@ -142,7 +166,7 @@ class _Binder:
             if len(plain) < (1 if shares else 2):
                 continue
             if not shares:
-                opening: Any = {part: self._opening(bindings[part]) for part in plain}
+                opening = self._first_amounts({part: bindings[part] for part in plain})
                 shares = "fraction" if survey.are_fractions(opening, group.main) else "percent"
             for part in plain if shares == "fraction" else ():
                 how = replace(bindings[part].reading, convert=Conversion(WHOLE))
@@ -160,12 +184,20 @@ class _Binder:
         spans = {name: survey.usual_span(self._opening(bindings[name])) for name in measured}
         return {name: span for name, span in spans.items() if span}
 
+    def _first_amounts(self, parts: Mapping[str, Binding]) -> Any:
+        for cells in self._sample.stretches([one.position for one in parts.values()]):
+            amounts = {
+                name: read_column(cells[one.position], one.reading) for name, one in parts.items()
+            }
+            if any(amount.known.any() for amount in amounts.values()):
+                break
+        return amounts
+
     def _opening(self, binding: Binding) -> Value:
         return read_column(self._sample.head[binding.position], binding.reading)
 
     def _declared(self, name: str, how: Reading) -> Reading:
         column, ruleset = self._ruleset.columns[name], self._ruleset
-        allowed = (column.values or {}).items()
         summed = (
             one.inputs for one in ruleset.rules if isinstance(one.check, Rule) and one.check.adds_up
         )
@@ -173,9 +205,7 @@ class _Binder:
         return replace(
             how,
             blanks=how.blanks + column.blank,
-            values={
-                spelling: value for value, aliases in allowed for spelling in (value, *aliases)
-            },
+            values=ruleset.vocabulary.allowed.get(name, {}),
             takes_balance=is_part or common_unit(how.unit) == "percent",
         )
 

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from tundish.contracts.format import Layout, Source, format_of
+from tundish.contracts.plugin import answering
 from tundish.errors import TundishError
 
 MOST_COLUMNS = 20_000
@@ -16,7 +17,10 @@ def open_source(data: Any, layout: Layout | None = None) -> Source:
     """Open a path, a URL or a table in memory. The caller closes the source."""
     if isinstance(data, os.PathLike):
         data = os.fspath(data)
-    source = format_of(data).open(data, layout or Layout())
+    with answering(plugin := format_of(data)):
+        source = plugin.open(data, layout or Layout())
+        if not isinstance(source, Source):
+            raise TypeError("it did not give a Source")
     if len(source.headers) > MOST_COLUMNS:
         source.close()
         raise TundishError(

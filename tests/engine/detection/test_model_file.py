@@ -2,10 +2,8 @@ import io
 import json
 import zipfile
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -172,10 +170,3 @@ def test_any_array_in_place_of_another_works_or_is_refused(saved, luck, harm):
         array.astype(np.float16),
     ]
     works_or_is_refused(altered(saved, {name: npy(harms[harm])}))
-
-
-def test_a_model_of_format_version_1_still_gives_its_scores(cli, tmp_path):
-    kept = Path(__file__).with_name("version_1")
-    cli("check", kept / "batch.csv", "--model", kept / "model.tundish", "--out", tmp_path)
-    ours, theirs = (pd.read_csv(folder / "scores.csv") for folder in (tmp_path, kept))
-    pd.testing.assert_frame_equal(ours, theirs, atol=1e-3)

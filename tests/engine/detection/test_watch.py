@@ -57,5 +57,5 @@ def test_an_unseen_group_gets_one_warning_and_no_scores(model):
     batch = castings(40, seed=3)
     batch.loc[[3, 30], "die"] = "Z"
     result = summary(model, batch, block=10)
-    assert result.warnings == ["The model has not seen die = Z, so 2 rows went unscored"]
+    assert result.warnings == ["The model has not seen rows with die = Z, so 2 rows went unscored"]
     assert (result.scored, result.not_scored) == (38, 2)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 import tundish
 from tundish.ruleset.inheritance import find_ruleset
@@ -61,9 +62,10 @@ detect:
         ("a > 1 & a < 2", '"and"'),
         ("a + b > 1", "b is text"),
         ("a + 1", "needs a condition"),
-        ("b == liquid", "put quotes round it"),
+        ("B == 1", "put quotes round it"),
+        ("0 < b < 5", "b is text"),
         ("__import__(b)", "no function"),
-        ("a.__class__ > 1", "not a column"),
+        ("a.__class__ > 1", "not a known column"),
         ("b.upper() == b", "not a function"),
         ("b[0] == b", "rulesets do not have"),
         ("(lambda: a)() > 1", "cannot be read"),
@@ -113,6 +115,48 @@ BOMB = "x0: &x0 [a, a, a, a, a, a, a, a]\n" + "".join(
 )
 def test_refusals(refusal, text, words):
     assert words in refusal(text)
+
+
+def test_columns_that_rules_use_need_no_declaration(write):
+    text = """tundish: 1
+rules:
+  - {sum: [Al, Si], equals: 100}
+  - {when: mode == "liquid" and poured, check: temp > liquidus and day > "2024-01-01"}
+  - {unique: [heat, Al]}
+"""
+    ruleset = tundish.load_ruleset(write("r.yaml", text))
+    types = {"mode": "text", "poured": "boolean", "day": "date", "heat": "text"}
+    assert ruleset.vocabulary.types == types | dict.fromkeys(
+        ["Al", "Si", "temp", "liquidus"], "number"
+    )
+    with pytest.raises(tundish.TundishError, match=r'r\.yaml:3: "Si" is neither declared nor'):
+        tundish.check(pd.DataFrame({"Al": [93]}), ruleset)
+
+
+def test_a_comparison_with_an_allowed_value_takes_an_alias_and_refuses_a_slip(refusal):
+    text = "tundish: 1\ncolumns: {p: {values: {liquid: [液态], solid: []}}}\n"
+    text += "rules: [{check: 'p != \"%s\"'}]"
+    assert 'Did you mean "liquid"?' in refusal(text % "liqiud")
+    rules = YAML(typ="safe").load(text % "液态")
+    assert list(tundish.check(pd.DataFrame({"p": ["solid", "liquid"]}), rules).findings["row"]) == [
+        2
+    ]
+
+
+def test_nested_chains_take_no_longer_than_their_length():
+    check = "a < 0"
+    for _ in range(40):
+        check = f"true == ({check}) == true"
+    rules = {"tundish": 1, "columns": {"a": "number"}, "rules": [{"check": check}]}
+    assert list(tundish.check(pd.DataFrame({"a": [-1, 1]}), rules).findings["row"]) == [2]
+
+
+def test_a_child_cannot_lose_a_parents_column_by_accident(refusal):
+    assert 'alias of "tensile_strength"' in refusal(
+        "tundish: 1\nextends: alloys\ncolumns: {UTS: {max: 500}}"
+    )
+    rules = {"tundish": 1, "extends": "alloys", "columns": {"elongation": {"required": True}}}
+    assert not tundish.check(pd.DataFrame({"Al": [100]}), rules).ok
 
 
 def test_yaml_keeps_what_was_written(write):
@@ -175,7 +219,7 @@ WORDS = [
 @given(st.lists(st.sampled_from(WORDS), max_size=9).map("".join))
 def test_any_expression_runs_or_is_refused(text):
     rules = {"tundish": 1, "columns": {"a": "number", "b": "text"}, "derived": {"c": text}}
-    with suppress(tundish.RulesetError):
+    with suppress(tundish.TundishError):
         assert len(tundish.check(pd.DataFrame({"a": [0, 2], "b": ["x", None]}), rules).tidy) == 2
 
 

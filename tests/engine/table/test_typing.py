@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -175,6 +176,43 @@ def test_date_spellings(write, cell):
     assert list(check_text(write, f"x;y\n{cell};a\n", "date").tidy["x"]) == [
         pd.Timestamp("2024-05-23")
     ]
+
+
+def test_a_late_date_in_another_spelling_is_not_guessed_at(write):
+    text = "x;y\n" + "2024-06-01;a\n" * 2500 + "05/04/2024;a\n"
+    with pytest.raises(tundish.TundishError, match="date_order"):
+        check_text(write, text, {"type": "date", "min": "2024-05-01"})
+
+
+def test_tidy_keeps_undeclared_cells_that_a_guess_would_spoil(write):
+    text = "x,lot,ratio,day\n" + "1,1-2,0.5,04/05/2024\n" * 11 + "1,3-4,x,05/06/2024\n"
+    assert list(check_text(write, text, "number").tidy.iloc[-1]) == [1, "3-4", "x", "05/06/2024"]
+
+
+def test_two_digit_years_may_come_first(write):
+    days = check_text(write, "x;y\n24-03-05;a\n24-03-25;a\n", "date").tidy["x"]
+    assert list(days) == [pd.Timestamp("2024-03-05"), pd.Timestamp("2024-03-25")]
+
+
+def test_a_blank_code_is_blank_however_it_is_written(write):
+    assert check_text(write, "x,k\n-999.0,1\nn/a,1\n3,1\n", {"min": 0, "blank": [-999, "n/a"]}).ok
+
+
+def test_a_percent_cell_in_a_workbook_keeps_its_unit(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["x", "y"])
+    book.active.append([0.0005, "a"])
+    book.active["A2"].number_format = "0.00%"
+    book.save(tmp_path / "book.xlsx")
+    rules = {"tundish": 1, "columns": {"x": {"unit": "ppm"}}}
+    assert list(tundish.check(tmp_path / "book.xlsx", rules).tidy["x"]) == [500]
+
+
+def test_a_batch_from_another_locale_is_read_its_own_way(write, tmp_path):
+    history = "a,b\n" + "".join(f"{1 + n % 7 / 10},{n % 5 + 20}\n" for n in range(60))
+    tundish.fit(write("history.csv", history), detector="boxplot", out=tmp_path / "model")
+    result = tundish.check(write("batch.csv", "a;b\n1,2;21\n12,5;22\n"), model=tmp_path / "model")
+    assert list(result.scores["flagged"]) == [0, 1]
 
 
 def test_single_precision_meets_a_decimal_limit():

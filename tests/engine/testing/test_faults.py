@@ -72,14 +72,8 @@ FAULTS = {
     "completer's shape": (sound.Mean, "predict", lambda *_: Estimate(np.zeros(1))),
 }
 
-NAMED = (sound.Far, sound.Worst, sound.Mean)
-CASES = [
-    pytest.param(*case, id=name, marks=pytest.mark.xfail(case[0] not in NAMED, reason="not named"))
-    for name, case in FAULTS.items()
-]
 
-
-@pytest.mark.parametrize(("base", "method", "fault"), CASES)
+@pytest.mark.parametrize(("base", "method", "fault"), FAULTS.values(), ids=FAULTS)
 def test_the_run_exits_2_and_names_the_plugin(cli, install, write, tmp_path, base, method, fault):
     install(sound.altered(base, **{method: fault}))
     (job, *options), rules = RUNS[base][0].split(), write("rules.yaml", RULES + RUNS[base][1])

@@ -63,7 +63,7 @@ def test_a_sheet_is_read_as_the_user_sees_it(read, castings, block_rows):
         ["0042", "A356", "7.1", "0.3", "7%", "2024-03-01"],
         ["H0-43", "A356", "#DIV/0!", "<0.01", "12.50%", "2024-03-01"],
     ]
-    assert (table.column(4), table.column(5)) == ([7, 12.5], [DAY, DAY])
+    assert (table.column(4), table.column(5)) == (["7%", "12.50%"], [DAY, DAY])
     assert (table.lines, table.source.layout.sheet) == ([5, 7], "记录")
 
 

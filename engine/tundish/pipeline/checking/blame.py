@@ -1,19 +1,17 @@
 """Names the fewest cells that explain a row's failed rules, and suggests a value for one."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations, islice
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from tundish.contracts.format import Positions
-from tundish.contracts.outcome import ACCEPTED
+from tundish.contracts.format import Mask, Positions
 from tundish.contracts.rule import Rule
 from tundish.contracts.sentences import either
 from tundish.pipeline.checking.checker import Checker
-from tundish.pipeline.checking.evidence import Evidence
 from tundish.pipeline.checking.repairs import Repairs
 from tundish.ruleset.ruleset import NamedRule
 from tundish.ruleset.scope import RowScope
@@ -22,72 +20,77 @@ from tundish.wording import listing
 _MOST_TRIES = 5_000
 
 
-def blame(checker: Checker, evidence: Evidence) -> tuple[pa.Array, pa.Array]:
-    """For each row of the evidence: the cells to look at, and a suggestion if there is one."""
-    scope, rules = evidence.scope, checker.rules
-    patterns, failed_rules = _patterns(rules, evidence)
-    cells = [_fewest_cells(failed, scope) for failed in failed_rules]
-    wordings = [
-        " and ".join(listing(map(scope.label, choices), "or", most=4) for choices in cover) or None
-        for cover in cells
-    ]
-    suspects = defaultdict(list)
-    for pattern, failed in enumerate(failed_rules):
-        for name in _in_all(failed, scope):
-            if name in checker.reader.usual or all(_is_central(name, rule) for rule in failed):
-                suspects[name].append(pattern)
-    repairs = Repairs(rules, scope, checker.reader.usual)
+@dataclass(frozen=True)
+class Charge:
+    """Rows that broke a rule, in each of which at least one of these cells is wrong."""
+
+    rule: NamedRule
+    cells: Sequence[str]
+    rows: Positions
+
+
+def blame(
+    checker: Checker, scope: RowScope, charges: Sequence[Charge]
+) -> tuple[pa.Array, pa.Array]:
+    """For each row: the cells to look at, and a suggestion if there is one."""
+    patterns, members = _patterns(charges, scope.rows)
+    wordings, suspects = [], defaultdict(list)
+    for pattern, member in enumerate(members):
+        own = [charges[at] for at in np.flatnonzero(member).tolist()]
+        cover = _fewest_cells([charge.cells for charge in own])
+        choices = (listing(map(scope.label, cells), "or", most=4) for cells in cover)
+        wordings.append(listing(choices, most=8) or None)
+        for name in _repairable(own, cover[0], checker) if len(cover) == 1 else ():
+            suspects[name].append(pattern)
+    repairs = Repairs(checker.rules, scope, checker.reader.usual)
     in_order = (name for name in scope.columns if name in suspects)
     repairs.search({name: np.isin(patterns, suspects[name]) for name in in_order})
     blamed = pa.array(wordings, pa.string()).take(patterns)
     return either(repairs.certain, repairs.columns, blamed), repairs.suggestions
 
 
-def _patterns(
-    rules: Sequence[NamedRule], evidence: Evidence
-) -> tuple[Positions, list[list[NamedRule]]]:
-    """Sort rows by which rules they fail."""
-    failing = defaultdict(lambda: np.zeros(evidence.scope.rows, bool))  # type: ignore[var-annotated]
-    for name, outcome in evidence.failures:
-        failing[name][outcome.failed[outcome.severities != ACCEPTED]] = True
-    patterns = np.zeros(evidence.scope.rows, np.int64)
-    for mask in failing.values():
-        patterns = pd.factorize(patterns * 2 + mask)[0]
-    firsts = np.unique(patterns, return_index=True)[1]
-    failed = [rule for rule in rules if rule.name in failing]
-    return patterns, [[rule for rule in failed if failing[rule.name][row]] for row in firsts]
+def _patterns(charges: Sequence[Charge], rows: int) -> tuple[Positions, Mask]:
+    """Sort rows by the charges against them. Also gives each pattern's charges."""
+    member = np.zeros((rows, len(charges) + 1), bool)
+    for at, charge in enumerate(charges):
+        member[charge.rows, at] = True
+    packed = np.packbits(member, axis=1)
+    keys = pa.array(packed.view(f"V{packed.shape[1]}")[:, 0].tolist(), pa.binary())
+    patterns = keys.dictionary_encode().indices.to_numpy().astype(np.int64)
+    return patterns, member[np.unique(patterns, return_index=True)[1]]
 
 
-def _in_all(failed: Sequence[NamedRule], scope: RowScope) -> Iterator[str]:
-    repairable = all(isinstance(rule.check, Rule) and rule.check.repairable for rule in failed)
-    for name in failed[0].inputs if failed and repairable else ():
-        if name in scope.columns and all(name in rule.inputs for rule in failed):
+def _repairable(charges: Sequence[Charge], cells: Sequence[str], checker: Checker) -> Iterator[str]:
+    checks = [charge.rule.check for charge in charges]
+    if not all(isinstance(check, Rule) and check.repairable for check in checks):
+        return
+    for name in cells:
+        # Among many inputs some slip always happens to work, so it needs other evidence.
+        if name in checker.reader.usual or all(_is_central(name, charge) for charge in charges):
             yield name
 
 
-def _is_central(name: str, rule: NamedRule) -> bool:
-    """Among many inputs, some slip always happens to work, so only a sum's parts all count."""
-    is_sum = isinstance(rule.check, Rule) and rule.check.adds_up
-    return is_sum or len(rule.inputs) <= 3 or name == rule.inputs[0]
+def _is_central(name: str, charge: Charge) -> bool:
+    is_sum = isinstance(charge.rule.check, Rule) and charge.rule.check.adds_up
+    return is_sum or len(charge.cells) <= 3 or name == charge.cells[0]
 
 
-def _fewest_cells(failed: Sequence[NamedRule], scope: RowScope) -> list[list[str]]:
-    """A smallest cover of the rules. Cells that explain the same rules are listed together."""
-    explains: dict[str, frozenset[int]] = {}
-    for at, rule in enumerate(failed):
-        for name in (name for name in rule.inputs if name in scope.columns):
-            explains[name] = explains.get(name, frozenset()) | {at}
+def _fewest_cells(charges: Sequence[Sequence[str]]) -> list[list[str]]:
+    """A smallest cover of the charges. Cells that explain the same ones are listed together."""
+    certain = dict.fromkeys(cells[0] for cells in charges if len(cells) == 1)
+    explains: dict[str, frozenset[int]] = defaultdict(frozenset)
+    for at, cells in enumerate(charges):
+        for name in cells if certain.keys().isdisjoint(cells) else ():
+            explains[name] |= {at}
     alike = defaultdict(list)
     for name, explained in explains.items():
-        if not any(explained < other for other in explains.values()):
-            alike[explained].append(name)
-    everything = frozenset().union(*alike)
-    needed = [one for one in alike if one - frozenset().union(*(o for o in alike if o != one))]
-    spare = [one for one in alike if one not in needed]
+        alike[explained].append(name)
+    best = [one for one in alike if not any(one < other for other in alike)]
+    ways = Counter(at for one in best for at in one)
+    needed = [one for one in best if any(ways[at] == 1 for at in one)]
+    spare = [one for one in best if one not in needed]
     extras = (extra for size in range(len(spare)) for extra in combinations(spare, size))
     covers = (
-        extra
-        for extra in islice(extras, _MOST_TRIES)
-        if everything == frozenset().union(*needed, *extra)
+        e for e in islice(extras, _MOST_TRIES) if len(frozenset().union(*needed, *e)) == len(ways)
     )
-    return [alike[one] for one in [*needed, *next(covers, spare)]]
+    return [[name] for name in certain] + [alike[one] for one in [*needed, *next(covers, spare)]]

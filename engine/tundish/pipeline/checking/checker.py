@@ -76,17 +76,18 @@ class Checker:
             return pa.nulls(scope.rows, pa.string())
         return reduce(lambda left, right: join(left, ", ", right), parts)
 
-    def insist_on_values(self, checked: CheckedBlock) -> None:
+    def insist_on_values(self, checked: CheckedBlock, *, every_date: bool) -> None:
         """For a caller that hands the typed values on: no open convention may change them."""
         for doubt in self.reader.doubts:
-            torn = self._torn(checked, self.reader.read(checked.block, doubt))
+            torn = self._torn(
+                checked, self.reader.read_otherwise(checked.block, checked.scope, doubt)
+            )
             for name, rows in torn.items():
-                # Nothing learns from a date that no ruleset declares.
-                if doubt.key == "decimal" or not self.reader.bindings[name].guessed:
+                if every_date or doubt.key == "decimal" or not self.reader.bindings[name].guessed:
                     self._refuse(doubt, checked, name, rows)
 
     def _refuse_if_it_matters(self, doubt: Doubt, checked: CheckedBlock) -> None:
-        other = self.reader.read(checked.block, doubt)
+        other = self.reader.read_otherwise(checked.block, checked.scope, doubt)
         torn = self._torn(checked, other)
         for rule in self.rules:
             if isinstance(rule.check, Rule) and (names := [n for n in rule.inputs if n in torn]):
@@ -118,6 +119,6 @@ def trusted_rows(block: Block) -> Mask | None:
 
 
 def _differing(one: object, other: object) -> Positions:
-    if isinstance(one, Numbers) and isinstance(other, Numbers):
+    if one is not other and isinstance(one, Numbers) and isinstance(other, Numbers):
         return np.flatnonzero((one.known | other.known) & (one.middle != other.middle))
     return np.zeros(0, np.int64)

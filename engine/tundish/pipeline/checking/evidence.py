@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tundish.contracts.format import Positions
 from tundish.contracts.outcome import ERROR, WARNING, CheckedBlock, Outcome
 from tundish.contracts.rule import Complaint
+from tundish.contracts.sentences import spell
 from tundish.contracts.values import concatenate
 from tundish.pipeline.checking.checker import Checker
+from tundish.pipeline.checking.scoring import Scorer
+from tundish.ruleset.frames import value_of
 from tundish.ruleset.scope import RowScope
 
 BATCH_ROWS = 16_000
@@ -41,10 +43,9 @@ class Evidence:
     remarks: Sequence[Remark]
 
 
-def gather(checker: Checker, checked: CheckedBlock, *, rejects: bool = False) -> Evidence | None:
-    """`rejects` says whether a detector's finding is an error."""
+def gather(checker: Checker, scorer: Scorer | None, checked: CheckedBlock) -> Evidence | None:
     failures = [(name, one) for name, one in checked.outcomes.items() if len(one.failed)]
-    remarks = [*_flaws(checked, checker.strict), *_flags(checked, rejects)]
+    remarks = [*_flaws(checked, checker.strict), *(_flags(checked, scorer) if scorer else ())]
     if not failures and not remarks:
         return None
     involved = np.zeros(checked.rows, bool)
@@ -53,7 +54,7 @@ def gather(checker: Checker, checked: CheckedBlock, *, rejects: bool = False) ->
     at = np.flatnonzero(involved)
     inputs = {rule.name: rule.inputs for rule in checker.rules}
     names = [column for name, _ in failures for column in inputs[name]]
-    scope = checker.as_written(checked, at, names + [remark.complaint.column for remark in remarks])
+    scope = checker.as_written(checked, at, names)
     return Evidence(
         at + checked.start + 1,
         checked.lines(at),
@@ -91,22 +92,21 @@ def _flaws(checked: CheckedBlock, strict: bool) -> Iterator[Remark]:
         yield Remark(at, "read", rule, level, Complaint("", pa.array(messages)))
 
 
-def _flags(checked: CheckedBlock, rejects: bool) -> Iterator[Remark]:
-    if checked.judgement is None:
-        return
-    for column, lines in checked.judgement.findings.groupby("column", sort=False):
+def _flags(checked: CheckedBlock, scorer: Scorer) -> Iterator[Remark]:
+    """Detectors know the model's names, so these remarks bring their own headers and cells."""
+    findings, reader = checked.judgement.findings, scorer.reader
+    for column, lines in findings.groupby("column", sort=False):
         rule, message, expected = (
             pa.array(lines[part].tolist(), pa.string()) for part in ("rule", "message", "expected")
         )
-        opens = pc.starts_with(message, f"{column} ")
-        renamed = pc.utf8_replace_slice(message, 0, len(column), checked.scope.called(column))
-        message = pc.if_else(opens, renamed, message)
-        known = (
-            column in checked.scope.vocabulary.types or column in checked.scope.vocabulary.derived
-        )
-        complaint = Complaint(column, message, expected, value=None if known else "")
         at = lines.index.to_numpy() - checked.start
-        yield Remark(at, "detect", rule, ERROR if rejects else WARNING, complaint)
+        if column in reader.bindings:
+            [value] = checked.block.written(at, [reader.bindings[column].position])
+        else:
+            value = spell(value_of(checked.features.loc[lines.index, column]))  # type: ignore[union-attr]
+        header = reader.vocabulary.labels.get(column, column)
+        complaint = Complaint(header, message, expected, value=value.cast(pa.string()))
+        yield Remark(at, "detect", rule, ERROR if scorer.rejects else WARNING, complaint)
 
 
 def _renumbered(outcome: Outcome, failed: Positions) -> Outcome:

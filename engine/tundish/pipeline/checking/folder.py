@@ -11,10 +11,13 @@ import pyarrow as pa
 from tundish.contracts.destination import FINDINGS, CheckReport, Destination
 from tundish.contracts.format import Format, Source
 from tundish.contracts.outcome import CheckedBlock
+from tundish.contracts.plugin import answering
+from tundish.errors import TundishError
 from tundish.registry import installed
 from tundish.results.check import CheckResult
 from tundish.table.appending import CsvAppender
 from tundish.table.outputs import SUMMARY, Outputs
+from tundish.wording import listing
 
 Tidy = Callable[[CheckedBlock], pd.DataFrame]
 
@@ -24,6 +27,9 @@ class Folder(Destination):
         kinds = installed().of(CheckReport)
         names = dict.fromkeys([*(kind.name for kind in kinds if kind.always), *reports])
         self._reports: list[CheckReport] = [installed().create("report", name) for name in names]
+        if foreign := [one.name for one in self._reports if not isinstance(one, CheckReport)]:
+            choices = listing((kind.name for kind in kinds), "or")
+            raise TundishError(f'"{foreign[0]}" is not a report on a check. Choose {choices}.')
         suffixes = {".csv", *(suffix for one in installed().of(Format) for suffix in one.suffixes)}
         earlier = [f"{stem}{suffix}" for stem in ("passed", "rejected") for suffix in suffixes]
         earlier += ["findings.csv", "scores.csv", "tidy.csv", SUMMARY]
@@ -49,12 +55,14 @@ class Folder(Destination):
             for stem in ("passed", "rejected")
         )
         self._append("findings.csv", FINDINGS.empty_table())
-        self._watchers = [
-            self._stack.enter_context(report.watch(self._outputs.path(report.file_name)))
-            for report in self._reports
-        ]
-        for watcher in self._watchers:
-            watcher.begin(source)
+        self._watchers: list[tuple[CheckReport, Destination]] = []
+        for report in self._reports:
+            with answering(report):
+                watcher = report.watch(self._outputs.path(report.file_name))
+                self._watchers.append((report, self._stack.enter_context(watcher)))
+        for report, watcher in self._watchers:
+            with answering(report):
+                watcher.begin(source)
 
     def rows(self, checked: CheckedBlock) -> None:
         self._passed.write(checked.block, ~checked.rejected)
@@ -63,18 +71,21 @@ class Folder(Destination):
             self._append("scores.csv", checked.scores)
         if self.tidy:
             self._append("tidy.csv", self.tidy(checked))
-        for watcher in self._watchers:
-            watcher.rows(checked)
+        for report, watcher in self._watchers:
+            with answering(report):
+                watcher.rows(checked)
 
     def findings(self, findings: pa.Table) -> None:
         self._append("findings.csv", findings)
-        for watcher in self._watchers:
-            watcher.findings(findings)
+        for report, watcher in self._watchers:
+            with answering(report):
+                watcher.findings(findings)
 
     def finish(self, result: CheckResult) -> None:
         self._files.close()
-        for watcher in self._watchers:
-            watcher.finish(result)
+        for report, watcher in self._watchers:
+            with answering(report):
+                watcher.finish(result)
         result.out = str(self._outputs.folder)
         result.summary.files = [*self._outputs.names, SUMMARY]
         self._outputs.path(SUMMARY).write_text(

@@ -115,10 +115,12 @@ class Run:
             checked = map(BlockSequence(self.checker), self._spread(self.checker, self._parts()))
         if self.scorer:
             checked = self._spread(self.scorer, checked)
+        if self.plan.saved and self.reader.doubts:
+            checked = map(self._with_certain_values, checked)
         return track(checked, description, self.source.expected_parts(self._request()))
 
     def evidence(self, checked: CheckedBlock) -> Evidence | None:
-        return gather(self.checker, checked, rejects=bool(self.scorer and self.scorer.rejects))
+        return gather(self.checker, self.scorer, checked)
 
     def findings(self, evidence: Iterable[Evidence | None]) -> Iterator[pa.Table]:
         """Word the evidence, many blocks at a time."""
@@ -176,6 +178,11 @@ class Run:
             update={**changes, "columns": columns or None, "by": present(detection.grouping)}
         )
 
+    def _with_certain_values(self, checked: CheckedBlock) -> CheckedBlock:
+        """A saved model knows the scale of its columns, so both readings cannot score alike."""
+        self.checker.insist_on_values(checked, every_date=False)
+        return checked
+
     def _settle(self, ruleset: Ruleset, every_column: bool) -> Reader:
         saved, named = self.plan.saved, {}
         if saved and ruleset is self.plan.model_ruleset:
@@ -200,6 +207,9 @@ class Run:
         reader = self._model_reader
         if missing := [name for name in model.columns if name not in reader.names]:
             hint = did_you_mean(missing[0], reader.unmatched)
+            hint += " A model's columns cannot be ignored." * bool(
+                set(missing) & set(reader.ignored)
+            )
             raise TundishError(
                 f"{self.source.name} lacks {listing(missing)}, which the model needs.{hint}"
             )

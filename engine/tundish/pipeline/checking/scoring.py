@@ -9,6 +9,7 @@ import pandas as pd
 
 from tundish.contracts.format import Mask
 from tundish.contracts.outcome import CheckedBlock
+from tundish.contracts.rule import Scope
 from tundish.ruleset.frames import frame_of
 from tundish.table.reader import Reader
 
@@ -34,6 +35,7 @@ class Scorer:
         scope = self.reader.read(checked.block) if self.rereads else checked.scope
         checked.features = _rows_of(frame_of(scope, self.model.columns), reasons < 0, checked.start)
         checked.judgement = self.model.judge(checked.features, trained=self.trained)
+        _use_own_words(checked.judgement.findings, scope)
         scores = checked.judgement.scores
         if len(scores) < checked.rows:
             scores = scores.reindex(pd.RangeIndex(checked.start, checked.start + checked.rows))
@@ -46,6 +48,14 @@ class Scorer:
         if self.rejects:
             checked.rejected |= scores["flagged"].to_numpy(dtype=bool, na_value=False)
         return checked
+
+
+def _use_own_words(findings: pd.DataFrame, scope: Scope) -> None:
+    """Open each message with the user's name for the column, not the ruleset's."""
+    findings["message"] = [
+        scope.called(name) + text[len(name) :] if text.startswith(f"{name} ") else text
+        for name, text in zip(findings["column"], findings["message"], strict=True)
+    ]
 
 
 def training_sample(

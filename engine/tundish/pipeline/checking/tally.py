@@ -16,6 +16,7 @@ from tundish.errors import TundishError
 from tundish.pipeline.checking.findings import message_of
 from tundish.pipeline.checking.run import Run
 from tundish.registry import installed
+from tundish.results.detection import DetectionSummary
 from tundish.results.summary import RuleCounts, Summary, TableFinding
 from tundish.ruleset.assessing import tally
 from tundish.ruleset.ruleset import NamedRule
@@ -64,7 +65,7 @@ class Tally:
         ]
         rules = {name: self._flaw_counts(name) for name in self._flaws}
         rules |= {rule.name: self._rule_counts(rule, problems) for rule in self._rules}
-        self._refuse_if_idle(rules, detection.scored if detection else 0)
+        self._refuse_if_idle(rules, detection)
         rejects = bool(run.scorer and run.scorer.rejects and detection and detection.flagged)
         rated = {rule.name for rule in self._rules if rule.spec.max_failure_rate is not None}
         unallowed = rejects or any(one.errors for name, one in rules.items() if name not in rated)
@@ -190,7 +191,9 @@ class Tally:
         severity = "error" if self._run.checker.strict else "warning"
         return TableFinding(stage=stage, rule=rule, severity=severity, message=message)
 
-    def _refuse_if_idle(self, counts: dict[str, RuleCounts], scored: int) -> None:
+    def _refuse_if_idle(
+        self, counts: dict[str, RuleCounts], detection: DetectionSummary | None
+    ) -> None:
         """A run never passes having checked nothing."""
         run, bindings = self._run, self._run.reader.bindings
         busy = (rule for rule in self._rules if counts[rule.name].passed + counts[rule.name].failed)
@@ -200,10 +203,21 @@ class Tally:
             trivial = own and rule.stage == "read" and (own.guessed or own.reading.type == "text")
             if (own or not rule.column) and not (trivial and not counts[rule.name].errors):
                 return
-        if self._rows and not scored and not any(one["error"] for one in self._flaws.values()):
-            declared = run.plan.ruleset.columns
-            expected = listing(declared, most=40) if declared else "columns of measurements"
-            notes = "".join(f"\n{note}" for note in (run.scorer.model.notes if run.scorer else ()))
+        if (
+            self._rows
+            and not (detection and detection.scored)
+            and not any(one["error"] for one in self._flaws.values())
+        ):
+            needed = run.scorer.model.columns if run.scorer else {}
+            expected = (
+                listing({**run.plan.ruleset.columns, **needed}, most=40)
+                or "columns of measurements"
+            )
+            whys = [
+                f"Not scored: {why}." for why in (detection.why_not_scored if detection else ())
+            ]
+            told = [*run.reader.notes, *((run.scorer.model.notes if run.scorer else ()) or whys)]
+            notes = "".join(f"\n{note}" for note in told)
             raise TundishError(
                 f"{run.source.name}: no rule or detector could judge any row.{notes}\n"
                 f"Headers found: {listing(flat_names(run.source.headers), most=40)}.\n"

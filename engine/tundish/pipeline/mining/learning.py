@@ -9,6 +9,7 @@ import numpy as np
 from tundish.contracts.balancer import Balancer
 from tundish.contracts.itemsets import Items, measure
 from tundish.contracts.miner import Miner, rows_needed
+from tundish.contracts.plugin import answering
 from tundish.pipeline.mining.conditions import Condition, Quantity
 from tundish.pipeline.mining.cuts import fixed_bins
 from tundish.pipeline.mining.examples import Examples
@@ -81,13 +82,14 @@ def _rules(
     else:
         terms = list(fixed_bins(training.columns, settings.bins, settings.bin_count))
 
-    mined = miner.rules(
-        _items(terms, training),
-        trained,
-        min_support=settings.min_support,
-        min_confidence=settings.min_confidence,
-        longest=settings.max_conditions,
-    )
+    with answering(miner):
+        mined = miner.rules(
+            _items(terms, training),
+            trained,
+            min_support=settings.min_support,
+            min_confidence=settings.min_confidence,
+            longest=settings.max_conditions,
+        )
     items = _items(terms, real)
     least = rows_needed(settings.min_support, int(members.sum()))
     rules = measure(mined.itemsets, items, members, least, settings.min_confidence)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from tundish.contracts.plugin import answering
 from tundish.contracts.report import Report
 from tundish.pipeline.loading import Table
 from tundish.pipeline.mining.labelled import written
@@ -37,7 +38,8 @@ def publish(
             files.table("predictions.csv", result.predictions)
         for report in installed().of(Report):
             if report.job == "mine":
-                report().write(result, files.path(report.file_name))
+                with answering(report):
+                    report().write(result, files.path(report.file_name))
         return [out / name for name in files.names]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.contracts.balancer import Balanced, Balancer
+from tundish.contracts.plugin import answering
 from tundish.errors import TundishError
 from tundish.pipeline.mining.examples import Examples
 from tundish.registry import Choice, installed
@@ -30,8 +31,9 @@ def resample(examples: Examples, balancer: Balancer, seed: int) -> Balanced:
     rows = examples.rows.fillna(
         {name: _typical(column) for name, column in examples.rows.items() if column.hasnans}
     )
-    answer = balancer.balance(rows, examples.labels.astype(str), seed)
-    kept = np.unique(np.asarray(answer.kept, dtype=np.int64))
+    with answering(balancer):
+        answer = balancer.balance(rows, examples.labels.astype(str), seed)
+        kept = np.unique(np.asarray(answer.kept, dtype=np.int64))
     made = answer.made if len(answer.made) else rows.iloc[:0]
     if fault := _fault(examples, kept, made, answer):
         raise TundishError(f'The balancer "{balancer.name}" {fault}.')

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tundish.contracts.destination import FINDINGS
+from tundish.contracts.plugin import answering
 from tundish.contracts.report import Report
 from tundish.registry import installed
 from tundish.results.monitor import MonitorResult
@@ -21,7 +22,8 @@ class Folder:
 
     def finish(self, result: MonitorResult) -> None:
         for report in _reports():
-            report().write(result, self.outputs.path(report.file_name))
+            with answering(report):
+                report().write(result, self.outputs.path(report.file_name))
         result.summary.files = [*self.outputs.names, SUMMARY]
         text = result.summary.model_dump_json(indent=2)
         self.outputs.path(SUMMARY).write_text(f"{text}\n", "utf-8")

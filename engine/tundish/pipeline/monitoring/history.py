@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tundish.contracts.destination import FINDINGS
 from tundish.contracts.outcome import CheckedBlock
@@ -37,7 +38,10 @@ class History:
             self._alarms += int(flagged.sum())
             self._first_alarm = self._first_alarm or checked.start + int(flagged.argmax()) + 1
             self._drivers.update(checked.judgement.findings["column"].value_counts().to_dict())
-        self._bad_lines += int(np.count_nonzero(checked.rejected & ~flagged))
+        unreadable = findings.filter(pc.equal(findings["stage"], "read"))["row"].to_numpy()
+        bad = checked.rejected & ~flagged
+        bad[unreadable - checked.start - 1] = True
+        self._bad_lines += int(np.count_nonzero(bad))
         self._scores.add(checked.scores)
         self._rows.add(scored := checked.features[checked.judgement.scores["score"].notna()])
         self._blanks.update(scored[self._model.encoding.numbers].isna().sum().to_dict())
@@ -48,7 +52,8 @@ class History:
         """`last` holds the findings about the table as a whole."""
         self._findings.add(_as_frame(last if len(last) else FINDINGS.empty_table()))
         empty = pd.DataFrame(columns=["row", "score", "flagged", *["ewma"] * bool(ewma)])
-        verdict = {"ok": summary.ok and not self._alarms, "notes": summary.notes + self._gaps()}
+        ok = summary.ok and not self._alarms and (bool(summary.rejected) or not self._bad_lines)
+        verdict = {"ok": ok, "notes": summary.notes + self._gaps()}
         return MonitorResult(
             summary=summary.model_copy(update=verdict),
             alarms=self._alarms,

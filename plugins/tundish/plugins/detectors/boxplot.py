@@ -8,6 +8,7 @@ from tundish.wording import figure
 
 # In a normal column, the 95th percentile lies this many box lengths from the median.
 _TAIL_IN_BOXES = 1.22
+_LONGEST_TAIL = 12
 
 
 class Boxplot(TableDetector):
@@ -26,8 +27,10 @@ class Boxplot(TableDetector):
         lowest, low, middle, high, highest = _quantiles(rows.numbers, [0.05, 0.25, 0.5, 0.75, 0.95])
         boxes = np.array([high - low, high - low])
         if self.follow_tails:
-            boxes = np.maximum(
-                boxes, np.array([middle - lowest, highest - middle]) / _TAIL_IN_BOXES
+            tails = np.array([middle - lowest, highest - middle]) / _TAIL_IN_BOXES
+            # A clump of sensor codes is no tail, and must not stretch the whisker over itself.
+            boxes = np.where(
+                (tails > _LONGEST_TAIL * boxes) & (boxes > 0), 2 * boxes, np.maximum(boxes, tails)
             )
         for column in np.flatnonzero(high == low):
             boxes[:, column] = boxes[:, column].clip(

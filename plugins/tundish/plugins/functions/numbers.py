@@ -23,13 +23,13 @@ class Abs(Function):
 
 
 class Round(Function):
-    """A number rounded to so many decimals. Halves go away from zero, as in Excel."""
+    """A number rounded to so many decimals, or to none. Halves go away from zero, as in Excel."""
 
     name = "round"
-    takes = ("number", "number")
+    takes = ("number", "number", "...")
 
-    def call(self, x: Numbers, decimals: Numbers) -> Numbers:
-        scale = 10.0**decimals.low
+    def call(self, x: Numbers, *decimals: Numbers) -> Numbers:
+        scale = 10.0 ** decimals[0].low if decimals else 1
         return x.map(lambda ends: np.trunc(decimal(ends * scale) + np.sign(ends) / 2) / scale)
 
 

@@ -71,7 +71,7 @@ def distance_quantile(rows: Matrix, share: float, sample: int = _PAIR_SAMPLE) ->
     lengths = np.einsum("ij,ij->i", some, some)
     totals = lengths[:, None] + lengths
     squares = totals - 2 * some @ some.T
-    unequal = squares[squares > 1e-12 * totals]
+    unequal = squares[squares > 1e-12 * totals + 1e-18]
     if not len(unequal):
         return 1.0
     rank = int(share * (len(unequal) - 1))

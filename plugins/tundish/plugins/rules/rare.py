@@ -27,7 +27,9 @@ class NotRare(SurveyingRule):
 
     def judge(self, scope: Scope) -> Truths:
         texts, rows = scope.texts(self.not_rare), self._totals.total()
-        most = self.share * rows if max(self._totals.values(), default=0) > rows / 2 else -1
+        # A lone row is rare even in a table too short for the share to reach one row.
+        few = max(self.share * rows, rows >= 5)
+        most = few if max(self._totals.values(), default=0) > rows / 2 else -1
         common = [self._totals[label] > most for label in texts.labels.to_pylist()]
         return Truths.of(texts.spread(common, True), texts.known)
 

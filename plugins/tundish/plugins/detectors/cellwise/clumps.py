@@ -48,9 +48,11 @@ def in_any(clumps: list[Clump], values: Matrix) -> NDArray[np.bool_]:
 
 def _upper_clump(ordered: Matrix, side: int) -> Clump | None:
     count = len(ordered)
-    if count * _LARGEST < _FEWEST_ROWS:
+    if count < 10:
         return None
-    starts = np.arange(count - int(_LARGEST * count), count - _FEWEST_ROWS + 1)
+    # In a short column, even two wrong cells are a large share, and vouch for each other.
+    most = max(int(_LARGEST * count), min(_FEWEST_ROWS, count // 5))
+    starts = np.arange(count - most, count - (2 if count < 100 else _FEWEST_ROWS) + 1)
     gaps, middle = ordered[starts] - ordered[starts - 1], ordered[count // 2]
     # In a heavy tail the gaps grow too, but seldom beyond the distance already covered.
     for start in starts[gaps > ordered[starts - 1] - middle]:

@@ -20,7 +20,7 @@ class Knn(Limited):
         default=20, ge=1, description="That number. A smaller clump of rows cannot hide itself."
     )
     sample: int = Field(
-        default=2000,
+        default=600,
         ge=10,
         description="A larger table is compared with a seeded sample of this many rows.",
     )

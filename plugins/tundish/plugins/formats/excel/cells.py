@@ -106,7 +106,9 @@ class Column:
         kinds = set(np.unique(self.kinds).tolist()) - {Kind.BLANK}
         blank = self.kinds == Kind.BLANK
         coded = wanted is None and any(numformats.is_code(code) for code, _ in self._formatted())
-        if kinds == {Kind.NUMBER} and not coded:
+        # The engine needs to see a percent sign, which is a unit.
+        signed = wanted is not None and any("%" in code for code, _ in self._formatted())
+        if kinds == {Kind.NUMBER} and not coded and not signed:
             return Cells(pa.array(self.numbers()))
         if kinds == {Kind.DATE}:
             return Cells(_moments(self.stored))
