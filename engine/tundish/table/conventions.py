@@ -183,9 +183,9 @@ def _guess_type(cells: Cells, mark: str) -> ColumnType | None:
             (read_column(cells, one).noted(Note.UNREADABLE) for one in readings), key=np.sum
         )
         # A remark such as "not measured" may stand in many cells of a true column of numbers.
-        remarks = len(np.unique(texts.codes[unreadable]))
-        if unreadable.sum() <= max(filled / 10, filled > 3) or (
-            remarks <= 2 < len(texts.labels) / 4 and unreadable.sum() < filled / 2
+        is_remark = len(np.unique(texts.codes[unreadable])) <= 2 and len(texts.labels) > filled / 4
+        if unreadable.sum() <= (
+            filled / 2 if is_remark and filled >= 20 else max(filled / 10, filled > 3)
         ):
             return guess
     return "text"

@@ -1,5 +1,6 @@
 """Looks for the one change of a cell that makes its row pass every rule. It changes nothing."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -24,7 +25,7 @@ _MIX_UPS = {
     "kelvin": {"°C": Conversion(1, 273.15)},
     "degF": {"°C": Conversion(1.8, 32)},
     "MPa": {
-        "bar, or the decimal point slipped": Conversion(0.1),
+        "bar": Conversion(0.1),
         "ksi": Conversion(6.894757),
         "psi": Conversion(0.006894757),
     },
@@ -92,6 +93,9 @@ class Repairs:
 
     def _try_slips(self, name: str, rows: Positions) -> None:
         units = _MIX_UPS.get(common_unit(self._scope.unit(name)) or "", {})
+        if not re.search(r"(?i)press|压", name):
+            # For a strength, a factor of ten is a slipped point, since no one gives it in bar.
+            units = {unit: change for unit, change in units.items() if unit != "bar"}
         slips = [(f"if it was written in {unit}", change) for unit, change in units.items()]
         slips += [(why, change) for why, changes in _SHIFTS.items() for change in changes]
         column = self._scope.numbers(name).take(rows)
