@@ -1,6 +1,7 @@
 """Merges the spellings of a category, for the jobs that learn from one."""
 
 from collections.abc import Callable
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -17,3 +18,8 @@ def categorical(column: pd.Series, key: Callable[[str], str] = str.lower) -> pd.
         .map({level: commonest[key(level)] for level in levels})
         .astype("category")
     )
+
+
+def gist(value: object) -> str:
+    """The same for every spelling of a class: 1 and 1.0, OK and ok."""
+    return normalize("NFKC", str(value)).strip().lower().removesuffix(".0").removesuffix(".")

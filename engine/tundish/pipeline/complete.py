@@ -65,13 +65,16 @@ def complete(
     if not gappy:
         raise TundishError(f"{dataset.name}: {' '.join(full)} For new rows, use `tundish predict`.")
 
-    output, fillings = Sheet(dataset), {}
+    output, fillings, so_far = Sheet(dataset), {}, dataset.frame
     for one in gappy:
         blank = dataset.blank(one.name)
         asked = dataset.frame[blank]
         model = train(lay_out(dataset, one, dataset.inputs, asked, seed), completers, seed)
         rejected = dataset.rejected_apart_from([one.name])[blank]
         answers, left = _sure_answers(model, confidence, asked, rejected)
+        against = _against_rules(dataset, so_far, one.name, answers["value"])
+        answers, left["that would break the rules"] = answers[~against], int(against.sum())
+        so_far = so_far.fillna({one.name: answers["value"]})
         output.enter(one, answers, blank, {"filled": dataset.frame.index.isin(answers.index)})
         transfer = None
         if repeats > 0 and len(answers):
@@ -107,3 +110,9 @@ def _sure_answers(
         left[reason] = int(np.sum(sure & rows))
         sure &= ~rows
     return pd.concat(answers).sort_index()[sure], left
+
+
+def _against_rules(dataset: Dataset, frame: pd.DataFrame, name: str, values: pd.Series) -> Mask:
+    """Where a value would get its row rejected, as a yield strength above the tensile would."""
+    rows = frame.loc[values.index]
+    return dataset.passes_rules(rows) & ~dataset.passes_rules(rows.assign(**{name: values}))

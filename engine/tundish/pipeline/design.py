@@ -5,10 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
-from tundish.contracts.format import Mask
 from tundish.errors import TundishError
 from tundish.pipeline.designing.brief import Brief, draw_up
 from tundish.pipeline.designing.judge import Judge
@@ -21,11 +19,9 @@ from tundish.pipeline.learning.model import FORWARD_MODELS, train
 from tundish.pipeline.learning.reconciling import load_together
 from tundish.pipeline.learning.study import lay_out
 from tundish.pipeline.learning.target import Kind
-from tundish.pipeline.loading import load
 from tundish.pipeline.returning import publish
 from tundish.registry import Choice
 from tundish.results.design import DesignResult
-from tundish.ruleset.model import ReadSpec
 from tundish.table.outputs import writer_of
 
 _METHODS = {"search": evolve, "inverse": invert}
@@ -70,7 +66,7 @@ def design(
         [train(study, completers, seed) for study in studies],
         brief.want,
         brief.limits,
-        lambda rows: _passes_rules(dataset, rows),
+        dataset.passes_rules,
         dataset.frame.loc[known.index, [target.name for target in brief.targets]],
         seed,
     )
@@ -104,15 +100,3 @@ def _starting_rows(data: Dataset, brief: Brief, seed: int) -> pd.DataFrame:
     rows = data.frame.loc[brief.measured, [name for name in data.frame if name in inputs]]
     rows = rows.fillna(dict.fromkeys(data.composition.parts, 0))
     return rows.sample(min(len(rows), _MOST_STARTS), random_state=seed).sort_index()
-
-
-def _passes_rules(data: Dataset, rows: pd.DataFrame) -> Mask:
-    ruleset = data.tables[0].ruleset
-    if ruleset is None:
-        return np.ones(len(rows), bool)
-    # Candidates are already in the ruleset's units, and cannot have a heat number yet.
-    ruleset = replace(
-        ruleset, spec=ruleset.spec.model_copy(update={"read": ReadSpec.model_validate({})})
-    )
-    absent = [n for n, column in ruleset.columns.items() if n not in rows and not column.optional]
-    return ~load(rows, rules=ruleset, ignore=absent).rejected

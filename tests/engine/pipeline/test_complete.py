@@ -212,3 +212,23 @@ def test_spellings_of_a_class_are_one_class_and_stay_as_written():
     result = complete(TRUTH.assign(corrosion=spelt[:120]), "corrosion")
     assert result.targets["corrosion"].validation.classes == ["fair", "good", "poor"]
     assert result.table["corrosion"][:120].equals(spelt[:120])
+
+
+def test_a_total_below_the_rows_is_not_learned_from(gappy):
+    result = complete(pd.concat([gappy, gappy.sum(numeric_only=True).to_frame().T]))
+    assert result.targets["YTS"].validation.error < 25
+    assert "1 row where YTS is far beyond" in str(result)
+
+
+def test_no_cell_is_filled_with_a_value_that_the_rules_reject(gappy, write):
+    rules = write("r.yaml", "tundish: 1\nrules:\n  - {name: capped, check: YTS <= cap}\n")
+    result = complete(gappy.assign(cap=np.where(gappy.index < 150, 999, 1)), rules=rules)
+    assert not result.table["YTS_filled"][150:].any() and result.table["YTS_filled"].any()
+    assert tundish.check(result.table, rules=rules).ok
+
+
+def test_the_users_own_low_and_high_columns_are_never_lost(gappy):
+    table = complete([gappy.assign(Cu_low=0, Cu_high=5), TRUTH[:9]]).table
+    assert table["Cu_high"].count() == len(gappy)
+    with pytest.raises(tundish.TundishError, match='"YTS_low" of its own'):
+        complete(gappy.assign(YTS_low=100, YTS_high=400))

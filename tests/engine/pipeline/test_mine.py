@@ -270,3 +270,10 @@ def test_text_among_numbers_is_reported(log):
     table = log.astype({"x0": object})
     table.loc[4, "x0"] = "broken"
     assert '"broken" in row 5' in str(tundish.mine(table, label="result"))
+
+
+def test_no_rule_is_counted_on_a_filled_cell():
+    x = np.arange(400.0) + 0.5
+    table = pd.DataFrame({"x": x, "x_low": x, "x_high": x, "x_filled": np.arange(400) % 2})
+    result = tundish.mine(table.assign(y=np.where(x > 340, "bad", "ok")), label="y")
+    assert [(rule.hits, rule.matches) for rule in result.failure_rules] == [(30, 30)]

@@ -32,13 +32,18 @@ class Brief:
     def notes(self, data: Dataset) -> list[str]:
         sentences = {
             "Varied {}.": ["the composition"] * bool(data.composition.parts) + self.process,
-            "Took {} from known rows; --process frees one.": self.held,
-            "Left out {}, taken for results or labels; --process makes one a setting.": [
+            "Copied {} from known rows. To vary one, name it with --process.": self.held,
+            "Left out {}, as results or labels. If one is a setting, name it with --process.": [
                 *self.results,
                 *self.grades,
             ],
         }
-        return [text.format(listing(names)) for text, names in sentences.items() if names]
+        [member] = data.members
+        return [
+            text.format(listing(member.header(n) if n in member.own else n for n in names))
+            for text, names in sentences.items()
+            if names
+        ]
 
 
 def draw_up(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,10 +12,14 @@ from tundish.contracts.format import Mask
 from tundish.errors import TundishError
 from tundish.pipeline.learning.composition import Composition
 from tundish.pipeline.learning.reconciling import Member
+from tundish.pipeline.loading import load
+from tundish.ruleset.model import ReadSpec
 from tundish.table.roles import Role, column_roles
 from tundish.table.spelling import folded
 from tundish.table.units import shown
-from tundish.wording import count, listing
+from tundish.wording import count, figure, listing
+
+_ABSURD = 10
 
 
 class Dataset:
@@ -27,6 +32,7 @@ class Dataset:
         self.rejected = np.concatenate([table.rejected for table in self.tables])
         self.synthetic = np.concatenate([table.synthetic for table in self.tables])
         self.learnable = ~self.rejected & ~self.synthetic
+        self._set_aside: list[str] = []
 
         parts = dict.fromkeys(name for member in members for name in member.composition.parts)
         total = next(filter(None, (member.composition.total for member in members)), None)
@@ -43,7 +49,7 @@ class Dataset:
     @property
     def remarks(self) -> list[str]:
         """On how the tables were read."""
-        said = [note for table in self.tables for note in table.notes]
+        said = [f"{table.name}: {note}" for table in self.tables for note in table.notes]
         for member in self.members:
             said += [
                 f'Took "{own}" in {member.table.name} for "{shared}".'
@@ -58,7 +64,7 @@ class Dataset:
         for rows, what in ((self.rejected, "rejected row"), (self.synthetic, "synthetic row")):
             if rows.any():
                 said.append(f"Did not learn from {count(int(rows.sum()), what)}.")
-        return list(dict.fromkeys(said))
+        return list(dict.fromkeys(said + self._set_aside))
 
     def column(self, text: str) -> str:
         """The frame's name for a column, as any of the tables or the ruleset calls it."""
@@ -84,6 +90,32 @@ class Dataset:
     def rejected_apart_from(self, names: Collection[str]) -> Mask:
         """The rejected rows, but for those whose only fault is a blank that is to be filled."""
         return np.concatenate([member.rejected_apart_from(names) for member in self.members])
+
+    def passes_rules(self, rows: pd.DataFrame) -> Mask:
+        """For rows in the frame's terms, which may lack columns such as a heat number."""
+        ruleset = self.tables[0].ruleset
+        if ruleset is None or rows.empty:
+            return np.ones(len(rows), bool)
+        as_they_are = ruleset.spec.model_copy(update={"read": ReadSpec.model_validate({})})
+        absent = [
+            n for n, column in ruleset.columns.items() if n not in rows and not column.optional
+        ]
+        return ~load(rows, rules=replace(ruleset, spec=as_they_are), ignore=absent).rejected
+
+    def set_aside_absurd(self, name: str) -> None:
+        """One total or misprint, such as 45,000 among hundreds, would spoil every model."""
+        values = self.frame[name].where(self.learnable)
+        ordered = np.sort(values.dropna())
+        skipped = max(1, len(ordered) // 100)
+        low, high = ordered[skipped], ordered[-1 - skipped]
+        reach = _ABSURD * (high - low) or np.inf
+        absurd = np.asarray((values < low - reach) | (values > high + reach))
+        if absurd.any():
+            self.learnable &= ~absurd
+            self._set_aside.append(
+                f"Did not learn from {count(int(absurd.sum()), 'row')} where {name} is far beyond"
+                f" all the others: {listing(map(figure, values[absurd]))}."
+            )
 
     def unit(self, name: str) -> str:
         return shown(next(filter(None, (table.units.get(name) for table in self.tables)), ""))

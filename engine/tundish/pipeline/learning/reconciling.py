@@ -10,7 +10,7 @@ import pandas as pd
 
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
-from tundish.pipeline.categories import categorical
+from tundish.pipeline.categories import categorical, gist
 from tundish.pipeline.learning.composition import Composition, find_composition
 from tundish.pipeline.loading import Table, load
 from tundish.ruleset.loading import load_ruleset
@@ -177,6 +177,6 @@ def _agree_on_type(name: str, members: Sequence[Member]) -> None:
 def _agree_on_spelling(name: str, members: Sequence[Member]) -> None:
     if all(member.frame[name].dtype == "str" for member in members):
         together = pd.concat([member.frame[name] for member in members], keys=range(len(members)))
-        merged = categorical(together).astype("str")
+        merged = categorical(together, gist).astype("str")
         for at, member in enumerate(members):
             member.frame[name] = merged.loc[at]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tundish.contracts.format import Mask
+from tundish.errors import TundishError
 from tundish.pipeline.learning.dataset import Dataset
 from tundish.pipeline.learning.reconciling import Member
 from tundish.pipeline.learning.target import Target
@@ -47,6 +48,14 @@ class Sheet:
             cells = _converted(cells, self._data.frame[target.name], convert)
         self.cells.isetitem(place, cells.mask(where, values))
         header = self.cells.columns[place]
+        added = [f"{name}_{ending}" for name in (header, label) for ending in answers]
+        if f"{header}_filled" not in self.cells and (
+            taken := [n for n in added if n in self.cells]
+        ):
+            raise TundishError(
+                f'{self._data.name} has a column "{taken[0]}" of its own, which the estimates'
+                " would overwrite. Rename it."
+            )
         self.cells.columns = [label if at == place else n for at, n in enumerate(self.cells)]
         for ending, column in (*answers.items(), *marks.items()):
             # The columns of an earlier run are replaced, whatever it called the target.
@@ -99,14 +108,19 @@ def _stacked(data: Dataset) -> pd.DataFrame:
 def _in_shared_terms(member: Member) -> pd.DataFrame:
     """Earlier estimates are dropped, since under a new name they would pass for measurements."""
     cells = as_written(member.table).astype(object)
-    names = flat_names(cells.columns)
+    headers = flat_names(cells.columns)
+    names = list(headers)
     ours, marks = own_columns(names, range(len(names)))
     for name, own in member.own.items():
         place, values = member.position(name), member.frame[name]
         column = cells.iloc[:, place].mask(member.table.filled(own))
         cells.isetitem(place, _converted(column, values, SAME) if holds_numbers(values) else column)
         names[place] = name
-    dropped = ours - {marks.get(SYNTHETIC), *map(member.position, member.own)}
+    # With no `_filled` beside them, `temp_low` and `temp_high` are the user's own.
+    estimated = marks.keys() - {SYNTHETIC}
+    dropped = {at for at in ours if headers[at].rpartition("_")[0] in estimated}
+    dropped |= {at for at in ours if headers[at] == "source"}
+    dropped -= set(map(member.position, member.own))
     kept = [at for at in range(len(names)) if at not in dropped]
     return cells.set_axis(flat_names(names), axis=1).iloc[:, kept]
 

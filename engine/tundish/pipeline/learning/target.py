@@ -67,6 +67,7 @@ def _target(data: Dataset, name: str, label: str, kind: Kind | None) -> Target:
         coded = len(levels) <= min(_MOST_CODES, len(known) / 4) and not unit
         coded = coded and all(level == round(level) and abs(level) <= 20 for level in levels)
         if kind == "number" or not (kind or coded or name in data.categories):
+            data.set_aside_absurd(name)
             return Target(name, label, unit, ())
     else:
         words = known[pd.to_numeric(known.astype(str), errors="coerce").isna()]

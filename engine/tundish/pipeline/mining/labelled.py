@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,11 @@ from numpy.typing import NDArray
 
 from tundish.contracts.format import Mask
 from tundish.errors import TundishError
-from tundish.pipeline.categories import categorical
+from tundish.pipeline.categories import categorical, gist
 from tundish.pipeline.loading import Table
 from tundish.pipeline.mining.examples import Examples, usable
 from tundish.pipeline.mining.passing import passing
+from tundish.ruleset.expression import Expression
 from tundish.table.roles import holds_numbers
 from tundish.wording import count, did_you_mean, listing
 
@@ -26,17 +26,21 @@ class Labelled:
 
     def __init__(self, table: Table, label: str) -> None:
         self.table, self.name = table, table.column(label)
-        classes = categorical(table.frame[self.name], _key)
+        classes = categorical(table.frame[self.name], gist)
         self._refuse_many(len(classes.cat.categories))
         usual = classes[table.frame[self.name].isin(classes.cat.categories)]
         firsts = usual.drop_duplicates().sort_values().index
         self._cells = {str(cell).strip(): cell for cell in written(table, self.name).iloc[firsts]}
-        self._names = dict(zip(map(_key, classes.cat.categories), self._cells, strict=True))
+        self._names = dict(zip(map(gist, classes.cat.categories), self._cells, strict=True))
         labels = classes.cat.rename_categories(list(self._cells))
 
         blank = labels.isna().to_numpy()
         used = np.flatnonzero(~blank & ~table.rejected)
-        rows, self.left_out = usable(table.frame.drop(columns=self.name).iloc[used])
+        inputs = table.frame.drop(columns=self.name)
+        # An estimate is no reading, so no rule is learned from it or counted on it.
+        filled = {name: cells for name in inputs if (cells := table.filled(name)).any()}
+        inputs = inputs.assign(**{name: inputs[name].mask(filled[name]) for name in filled})
+        rows, self.left_out = usable(inputs.iloc[used])
         rows, labels = rows.reset_index(drop=True), labels.iloc[used].reset_index(drop=True)
         self.examples = Examples(
             rows, labels, (table.synthetic | table.filled(self.name))[used], used
@@ -51,7 +55,8 @@ class Labelled:
         That differs from the frame for a cell such as `<0.01`, which is a range and not a number.
         """
         each = [checked.scope.condition(when).true for checked in self.table.blocks]
-        return np.concatenate(each)[self.real.positions]
+        filled = np.any([self.table.filled(name) for name in Expression(when).names], axis=0)
+        return np.asarray(np.concatenate(each) & ~filled)[self.real.positions]
 
     def cells(self, labels: Any) -> pd.Series:
         """Classes as the table writes them."""
@@ -98,9 +103,9 @@ class Labelled:
             name = other.column(self.name)
         except TundishError:
             return None
-        classes = categorical(other.frame[name], _key)
+        classes = categorical(other.frame[name], gist)
         known = {
-            level: self._names.get(_key(level), str(level)) for level in classes.cat.categories
+            level: self._names.get(gist(level), str(level)) for level in classes.cat.categories
         }
         if known and not set(known.values()) & set(self.real.sizes):
             raise TundishError(
@@ -117,7 +122,7 @@ class Labelled:
         return pd.DataFrame({"row": rows, "predicted": self.cells(predicted)})
 
     def _class_named(self, text: str, classes: list[str]) -> str:
-        if (label := self._names.get(_key(text), text)) in classes:
+        if (label := self._names.get(gist(text), text)) in classes:
             return label
         raise TundishError(
             f'{self.table.name}: "{self.name}" has no class "{text}".'
@@ -134,7 +139,7 @@ class Labelled:
                     f' "{written(self.table, name).iloc[unread[0]]}" in row {unread[0] + 1}.'
                 )
         if made_up := int(self.examples.synthetic.sum()):
-            notes.append(f"The table has {count(made_up, 'synthetic row')}, never counted as real.")
+            notes.append(f"Did not count {count(made_up, 'synthetic or filled row')} as real.")
         sizes = self.real.sizes
         if strays := [
             f'"{label}"' for label, size in sizes.items() if size == 1 and len(sizes) > 2
@@ -168,8 +173,3 @@ def written(table: Table, name: str) -> pd.Series:
     if name in table.positions:
         return table.written.iloc[:, table.positions[name]].reset_index(drop=True)
     return table.frame[name]
-
-
-def _key(value: object) -> str:
-    """The same for every spelling of a class: 1 and 1.0, OK and ok."""
-    return normalize("NFKC", str(value)).strip().lower().removesuffix(".0").removesuffix(".")
