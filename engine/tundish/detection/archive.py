@@ -90,10 +90,11 @@ def _unpack(node: Any, archive: zipfile.ZipFile, unread: set[str], depth: int) -
     content = _member(archive, node[_ARRAY])
     header = io.BytesIO(content)
     np.lib.format.read_magic(header)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(header)
-    if dtype.kind not in _NUMERIC or math.prod(shape) * dtype.itemsize > len(content):
+    shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
+    data = bytearray(header.read())
+    if dtype.kind not in _NUMERIC or math.prod(shape) * dtype.itemsize != len(data):
         raise ValueError(f"{node[_ARRAY]} is not the array that it claims to be")
-    return np.load(io.BytesIO(content), allow_pickle=False)
+    return np.frombuffer(data, dtype).reshape(shape, order="F" if by_column else "C")
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

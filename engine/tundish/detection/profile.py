@@ -28,7 +28,7 @@ class Profile(Record):
     @classmethod
     def fit(cls, rows: Features, groups: Mapping[str, NDArray[np.intp]]) -> Self:
         edges = np.zeros((len(rows.number_names), BINS - 1))
-        for place, column in enumerate(rows.numbers.T):
+        for place, column in enumerate(np.ascontiguousarray(rows.numbers.T)):
             if len(values := np.sort(column[~np.isnan(column)])):
                 edges[place] = values[np.arange(1, BINS) * len(values) // BINS]
         # Where edges tie, one moves just below, so that the value they share has a bin of its own.
@@ -54,15 +54,17 @@ class Profile(Record):
 
     def tally(self, rows: Features) -> NDArray[np.intp]:
         """How many of each column's values fall in each bin."""
-        bins = [
-            np.where(np.isnan(column), BINS, edges.searchsorted(column))
-            for edges, column in zip(self.edges, rows.numbers.T, strict=True)
-        ]
-        bins += [
-            np.append(slots, [BINS - 1, BINS])[codes]
+        ordered = np.array(rows.numbers.T, order="C")
+        ordered.sort(axis=1)
+        # Blanks sort last, so they are what lies beyond an edge at infinity.
+        ends = np.zeros((len(ordered), BINS + 1), dtype=np.intp)
+        for below, edges, column in zip(ends, self.edges, ordered, strict=True):
+            below[1:] = column.searchsorted(np.append(edges, np.inf), side="right")
+        labels = [
+            np.bincount(np.append(slots, [BINS - 1, BINS])[codes], minlength=BINS + 1)
             for slots, codes in zip(self.slots, rows.categories.T, strict=True)
         ]
-        return np.array([np.bincount(column, minlength=BINS + 1) for column in bins])
+        return np.vstack([np.diff(ends, append=len(rows)), *labels])
 
     def shifts(self, tallies: Mapping[str, NDArray[np.intp]], like: Features) -> dict[str, str]:
         """A sentence for each column that has shifted, given the mix of groups in the batch."""

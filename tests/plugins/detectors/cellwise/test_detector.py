@@ -168,11 +168,11 @@ def test_a_row_scores_the_same_alone_and_in_a_batch():
     assert detector.score(state, rows[np.arange(5000) % 400])[4400:4420].tolist() == alone
 
 
-@pytest.mark.parametrize("damage", [(0, 99), (1, 0), (1, 32_000)])
+@pytest.mark.parametrize("damage", [(0, 99), (1, 0), (1, 32_000), (2, 50)])
 def test_damaged_trees_are_refused_before_they_are_walked(damage):
     detector, rows = Cellwise(), features(heats(50))
     state = detector.fit(rows, 0)
-    state["forests"][0]["nodes"][0, damage[0]] = damage[1]
+    state["groves"][0]["nodes"][damage[0]] = damage[1]
     with pytest.raises(ValueError, match="trees do not fit"):
         detector.score(state, rows)
 

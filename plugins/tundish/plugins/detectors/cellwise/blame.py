@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.detector import Matrix, State
-from tundish.plugins.detectors.cellwise.forest import Folds
 from tundish.plugins.detectors.cellwise.hearing import Hearing, hear
-from tundish.plugins.detectors.cellwise.trees import Cells
+from tundish.plugins.detectors.cellwise.trees import Cells, Folds
 
 NOBODY = -1
 _SUSPECTS = 4

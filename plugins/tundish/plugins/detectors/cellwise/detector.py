@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 Outcome = TypeVar("Outcome")
 
-_ROWS_PER_TASK = 4096
+_CELLS_PER_TASK = 200_000
+_FEWEST_ROWS_PER_TASK, _MOST_ROWS_PER_TASK = 500, 4000
 
 
 class Cellwise(TableDetector):
@@ -72,8 +73,9 @@ def _in_parts(
     from tundish.plugins.detectors.cellwise.forest import check
     from tundish.plugins.detectors.cellwise.scales import encode
 
-    for forest in state["forests"]:
-        check(forest, len(rows.number_names) + len(rows.category_names))
-    parts = (rows[start : start + _ROWS_PER_TASK] for start in range(0, len(rows), _ROWS_PER_TASK))
-    spread = in_threads if len(rows) > _ROWS_PER_TASK else map
-    return spread(lambda part: work(part, encode(state["scales"], part)), parts)
+    width = len(rows.number_names) + len(rows.category_names)
+    for grove in state["groves"]:
+        check(grove, width)
+    step = min(max(_CELLS_PER_TASK // width, _FEWEST_ROWS_PER_TASK), _MOST_ROWS_PER_TASK)
+    parts = (rows[start : start + step] for start in range(0, len(rows), step))
+    return in_threads(lambda part: work(part, encode(state["scales"], part)), parts)

@@ -4,21 +4,22 @@ A column's trees split on the other columns, so they learn which of those matter
 rounds. A round deals the rows into folds by a hash of their content and grows a tree without
 each fold, and a row consults only the trees grown without its own. So no row vouches for itself
 or for a copy, and training rows and new ones are scored in just the same way.
+
+A grove holds the forests of one or more columns in shared arrays, to be walked in one call.
 """
 
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.detector import State
-from tundish.plugins.detectors.cellwise.trees import LEAF, Cells, Places, Rows, grow, summon
+from tundish.plugins.detectors.cellwise import trees
+from tundish.plugins.detectors.cellwise.trees import NODE, WITNESSES, Cells, Folds, Rows
 
-Folds = NDArray[np.uint8]
-"""By round, then row."""
-
-ROUNDS = 16
+ROUNDS = WITNESSES // 2
 _FOLDS = 4
 _ROWS_PER_TREE = 3000
 _FEWEST_ROWS_PER_TREE = 500
@@ -43,9 +44,10 @@ def deal(cells: Cells) -> Folds:
 class Nursery:
     """What the forests of all columns grow from."""
 
-    cells: Cells
-    samples: list[Rows]
-    """By round and fold: the rows that a tree may use, shuffled."""
+    table: Cells
+    samples: Rows
+    """For each round and fold in turn: the rows that a tree may use, shuffled."""
+    ends: NDArray[np.intp]
     rows_per_tree: int
     luck: Cells
 
@@ -60,54 +62,74 @@ class Nursery:
         established = copies >= (2 if np.mean(copies > 0) > 0.5 else max(count // 30, 3))
         samples = []
         for dealt in folds:
-            order = rng.permutation(count).astype(np.int16)
+            order = rng.permutation(count).astype(np.uint16)
             own, kept = dealt[order] % ways, established[order]
             samples += [order[(own != fold) | kept] for fold in range(ways)]
-        return cls(cells, samples, size, rng.random(1 << 16, dtype=np.float32))
+        ends, luck = np.cumsum([0, *map(len, samples)]), rng.random(1 << 16, dtype=np.float32)
+        return cls(trees.laid_out(cells), np.concatenate(samples), ends, size, luck)
 
     def plant(self, column: int, values: Cells, *, is_number: bool) -> State | None:
-        """The forest of one column, or None if too few of its values can be witnesses."""
+        """The grove of one column, or None if too few of its values can be witnesses."""
         known = ~np.isnan(values)
         if known.sum() < 5:
             return None
-        usable = [rows[known[rows]][: self.rows_per_tree] for rows in self.samples]
-        usable = [rows if len(rows) else np.flatnonzero(known).astype(np.int16) for rows in usable]
-        samples, ends = np.concatenate(usable), np.cumsum([0, *map(len, usable)])
-        nodes = np.empty((len(samples), 3), dtype=np.int16)
-        cuts = np.zeros(len(samples), dtype=np.float32)
-        roots = np.empty(len(usable), dtype=np.int64)
+        samples, ends = self._usable(known)
+        nodes = np.zeros(NODE * len(samples), dtype=np.uint16)
+        cuts = np.full(len(samples), np.inf, dtype=np.float32)
+        roots = np.empty(len(ends) - 1, dtype=np.uint32)
         tamed = values.clip(-_LOUDEST, _LOUDEST) if is_number else values
-        size = grow(self.cells, column, tamed, samples, ends, self.luck, nodes, cuts, roots)
+        size = trees.grow(self.table, column, tamed, samples, ends, self.luck, nodes, cuts, roots)
         return {
-            "column": column,
-            "values": values,
-            "nodes": nodes[:size].copy(),
+            "columns": np.array([column]),
+            "values": values[None],
+            "nodes": nodes[: NODE * size].copy(),
             "cuts": cuts[:size].copy(),
-            "roots": roots.reshape(ROUNDS, -1),
+            "roots": roots.reshape(1, ROUNDS, -1).take(range(_FOLDS), axis=2, mode="wrap"),
         }
 
+    def _usable(self, known: NDArray[np.bool_]) -> tuple[Rows, trees.Places]:
+        """Each tree's first rows that have a value, end to end, and where each tree's end."""
+        if known.all() and len(known) <= self.rows_per_tree and np.diff(self.ends).all():
+            return self.samples.copy(), self.ends.astype(np.uint32)
+        offered = (self.samples[start:stop] for start, stop in pairwise(self.ends.tolist()))
+        usable = [rows[known.take(rows)][: self.rows_per_tree] for rows in offered]
+        usable = [rows if len(rows) else np.flatnonzero(known).astype(np.uint16) for rows in usable]
+        return np.concatenate(usable), np.cumsum([0, *map(len, usable)], dtype=np.uint32)
 
-def witnesses(forest: State, cells: Cells, folds: Folds) -> Cells:
-    """By row, its witnesses' values in rising order."""
-    roots = np.tile(forest["roots"], _FOLDS // forest["roots"].shape[1])
-    starts = np.take_along_axis(roots, folds, axis=1)
-    values = summon(cells, starts, forest["nodes"], forest["cuts"], forest["values"])
-    values.sort(axis=1)
-    return values
+
+def joined(groves: list[State]) -> State:
+    """One grove from several, whose entries are all arrays."""
+    starts = accumulate((len(grove["cuts"]) for grove in groves), initial=0)
+    moved = [grove | {"roots": grove["roots"] + next(starts)} for grove in groves]
+    return {key: np.concatenate([grove[key] for grove in moved]) for key in groves[0]}
 
 
-def check(forest: State, width: int) -> None:
+def witnesses(grove: State, table: Cells, folds: Folds, forests: slice = slice(None)) -> Cells:
+    """By forest, rank and row: the witnesses' values in rising order. `table` is laid out."""
+    roots, values = grove["roots"][forests], grove["values"][forests]
+    found = np.empty((len(roots), WITNESSES, len(table)), dtype=np.float32)
+    folds = np.ascontiguousarray(folds)
+    trees.summon(table, folds, roots, grove["nodes"], grove["cuts"], values, found)
+    return found
+
+
+def check(grove: State, width: int) -> None:
     """The compiled walk checks no bounds, and a state may come from a damaged file."""
-    column, first, second = np.ascontiguousarray(forest["nodes"].T, dtype=np.int32)
-    size, roots = len(column), forest["roots"]
-    leaf = (first >= 0) & (second >= 0) & (np.maximum(first, second) < len(forest["values"]))
-    branch = (column >= 0) & (column < width) & (first > 0) & (first < np.arange(size)[::-1])
-    sound = ((column == LEAF) & leaf | branch).all() and len(forest["cuts"]) == size
-    if not (sound and forest["nodes"].dtype == np.int16 and 0 <= roots.min() <= roots.max() < size):
+    roots, cuts, (forests, rows) = grove["roots"], grove["cuts"], grove["values"].shape
+    places, steps, first, second = grove["nodes"].reshape(len(cuts), NODE).T
+    room = np.arange(len(cuts) - 1, -1, -1, dtype=np.uint32)
+    if not (
+        (steps.dtype, roots.dtype, cuts.dtype) == (np.uint16, np.uint32, np.float32)
+        and roots.shape == (forests, ROUNDS, _FOLDS)
+        and roots.max() < len(cuts)
+        and places.max() < 2 * width
+        and max(first.max(), second.max()) < rows
+        and ((steps == 0) & (cuts == np.inf) | (steps > 0) & (steps < room)).all()
+    ):
         raise ValueError("its trees do not fit these columns")
 
 
-def _copies_before(folds: Folds) -> Places:
+def _copies_before(folds: Folds) -> NDArray[np.int64]:
     fingerprints = _FOLDS ** np.arange(ROUNDS) @ folds
     order = np.argsort(fingerprints, kind="stable")
     ordered, copies = fingerprints[order], np.empty(len(order), dtype=np.int64)

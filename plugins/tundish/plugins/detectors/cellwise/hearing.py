@@ -6,18 +6,19 @@ from typing import Self
 import numpy as np
 
 from tundish.contracts.detector import State
-from tundish.plugins.detectors.cellwise.forest import Folds, witnesses
+from tundish.plugins.detectors.cellwise.forest import witnesses
 from tundish.plugins.detectors.cellwise.relations import misfits
-from tundish.plugins.detectors.cellwise.trees import Cells
+from tundish.plugins.detectors.cellwise.trees import WITNESSES, Cells, Folds, laid_out
 
 _FENCED = 2.0
+_CELLS_AT_ONCE = 6000
 _SMALLEST_ERROR = 0.4
 """In steps of its column. However exact a relation, a smaller departure is not reported."""
 
 
 @dataclass(frozen=True)
 class Testimony:
-    """What the witnesses say about one number column, by row."""
+    """What the witnesses say about number cells."""
 
     low: Cells
     middle: Cells
@@ -27,17 +28,21 @@ class Testimony:
 
     @classmethod
     def of(cls, values: Cells, witnessed: Cells) -> Self:
-        gaps = np.abs(witnessed - values[:, None])
-        gaps.sort(axis=1)
-        gap = (gaps[:, 0] + gaps[:, 1] + gaps[:, 2]) / 3
-        return cls(witnessed[:, 3], witnessed[:, witnessed.shape[1] // 2], witnessed[:, -4], gap)
+        """`witnessed` is like `values`, with the ranks as its last axis but one."""
+        ranked = witnessed.swapaxes(0, -2)
+        gaps = ranked - values
+        np.abs(gaps, out=gaps)
+        # The three nearest witnesses have adjacent ranks.
+        threes = gaps[:-2] + gaps[1:-1]
+        threes += gaps[2:]
+        return cls(ranked[3], ranked[WITNESSES // 2], ranked[-4], threes.min(axis=0) / 3)
 
-    def surprise(self, noise: float) -> Cells:
+    def surprise(self, noise: float | Cells) -> Cells:
         return np.asarray(self.gap / (noise + (self.high - self.low) / 3))
 
     def unease(self) -> Cells:
         """A bounded measure for adding up over a row. Foreign rows do not loosen it."""
-        return np.asarray(np.nan_to_num(np.log1p(np.minimum(self.surprise(0.2), 3))))
+        return np.asarray(np.fmax(np.log1p(np.minimum(self.surprise(0.2), 3)), 0))
 
 
 class Hearing:
@@ -66,29 +71,38 @@ class Hearing:
 
 
 def hear(state: State, cells: Cells, folds: Folds) -> Hearing:
-    hearing = Hearing(cells.shape)
-    for forest in state["forests"]:
-        _hear_witnesses(hearing, forest, cells[forest["column"]], witnesses(forest, cells, folds))
+    hearing, table = Hearing(cells.shape), laid_out(cells)
+    step = max(_CELLS_AT_ONCE // max(len(table), 1), 1)
+    for grove in state["groves"]:
+        for start in range(0, len(grove["columns"]), step):
+            forests = slice(start, start + step)
+            _hear_witnesses(hearing, grove, forests, cells, witnesses(grove, table, folds, forests))
     _hear_relations(hearing, state["relations"], cells[: len(state["scales"]["step"])])
     return hearing
 
 
-def _hear_witnesses(hearing: Hearing, forest: State, values: Cells, witnessed: Cells) -> None:
-    column, testimony = forest["column"], Testimony.of(values, witnessed)
-    hearing.low[column], hearing.high[column] = testimony.low, testimony.high
-    hearing.expected[column] = hearing.witnessed[column] = testimony.middle
-    if "foreseeable" in forest:
+def _hear_witnesses(
+    hearing: Hearing, grove: State, forests: slice, cells: Cells, witnessed: Cells
+) -> None:
+    columns = grove["columns"][forests]
+    testimony = Testimony.of(values := cells[columns], witnessed)
+    hearing.low[columns], hearing.high[columns] = testimony.low, testimony.high
+    hearing.expected[columns] = hearing.witnessed[columns] = testimony.middle
+    if "foreseeable" in grove:
         # A label is odd if the witnesses agree on another one, and none of them shares it.
-        judged = np.isin(values, forest["foreseeable"]) & (testimony.low == testimony.high)
-        oddness = judged * (1.2 - 8 * agreement(values, witnessed))
+        judged = np.isin(values, grove["foreseeable"]) & (testimony.low == testimony.high)
+        oddness = judged * (1.2 - 8 * agreement(values[0], witnessed[0]))
     else:
-        fenced = (values < forest["fences"][0]) | (values > forest["fences"][1])
-        oddness = np.fmax(testimony.surprise(forest["noise"]) / forest["limit"], _FENCED * fenced)
-        hearing.unease[column] = testimony.unease()
-    hearing.by_witnesses[column] = np.maximum(oddness, 0)
+        noise, limit, floor, ceiling = grove["bounds"][forests].T[..., None]
+        fenced = (values < floor) | (values > ceiling)
+        oddness = np.fmax(testimony.surprise(noise) / limit, _FENCED * fenced)
+        hearing.unease[columns] = testimony.unease()
+    hearing.by_witnesses[columns] = np.maximum(oddness, 0)
 
 
 def _hear_relations(hearing: Hearing, relations: State, numbers: Cells) -> None:
+    if not len(relations["columns"]):
+        return
     related, (errors, tolerances) = relations["columns"], misfits(relations, numbers)
     known, exact = ~np.isnan(numbers[related]), tolerances < _SMALLEST_ERROR
     oddness = known * np.abs(errors) / np.maximum(tolerances, _SMALLEST_ERROR)
@@ -101,4 +115,4 @@ def _hear_relations(hearing: Hearing, relations: State, numbers: Cells) -> None:
 
 
 def agreement(labels: Cells, witnessed: Cells) -> Cells:
-    return np.asarray((witnessed == labels[:, None]).mean(axis=1))
+    return np.asarray((witnessed == labels).mean(axis=0))

@@ -1,5 +1,7 @@
 """Grows the forests and relations, and finds how much surprise is usual in each column."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +13,7 @@ from tundish.plugins.detectors.cellwise.clumps import (
     in_any,
     stuck_values,
 )
-from tundish.plugins.detectors.cellwise.forest import Nursery, deal, witnesses
+from tundish.plugins.detectors.cellwise.forest import Nursery, deal, joined, witnesses
 from tundish.plugins.detectors.cellwise.hearing import Testimony, agreement, hear
 from tundish.plugins.detectors.cellwise.relations import fit_relations
 from tundish.plugins.detectors.cellwise.scales import (
@@ -29,6 +31,8 @@ from tundish.threads import in_threads
 _ALL = slice(None)
 _TRIAL = slice(4000)
 """The rows on which limits are set."""
+_CELLS_FOR_ROW_LIMIT, _FEWEST_FOR_ROW_LIMIT = 200_000, 1000
+_FEWEST_FOR_THREADS = 100
 _LEAST_NOISE = 0.3
 _LEAST_LIMIT = 1.6
 _LEAST_ROW_LIMIT = 1.5
@@ -38,39 +42,58 @@ _MOST_LABELS = 32
 _FEWEST_OF_A_LABEL = 20
 
 
+class Learned(NamedTuple):
+    """About one number column."""
+
+    grove: State
+    stuck: list[float]
+    suspects: NDArray[np.bool_]
+    """Among the trial rows."""
+    smallest_found: float
+    """The size of error that its trees can find."""
+
+
 class Learner:
     """Learns a state from shuffled rows."""
 
     def __init__(self, rows: Features, rng: np.random.Generator) -> None:
         self.rows, self.width = rows, len(rows.number_names)
-        self.clumps = [find_clumps(column) for column in rows.numbers.T]
-        columns = zip(self.clumps, rows.numbers.T, strict=True)
+        self.numbers = np.ascontiguousarray(rows.numbers.T)
+        self.clumps = [find_clumps(column) for column in self.numbers]
+        columns = zip(self.clumps, self.numbers, strict=True)
         self.scales = fit_scales([values[~in_any(clumps, values)] for clumps, values in columns])
         self.cells = encode(self.scales, rows)
         self.folds = deal(self.cells)
         self.nursery = Nursery.of(self.cells, self.folds, rng)
 
     def learn(self) -> State:
-        forests = list(filter(None, in_threads(self._forest, range(len(self.cells)))))
-        trial = np.ascontiguousarray(self.cells[:, _TRIAL])
-        trusted, to_beat = np.ones(trial.shape[1], dtype=bool), np.zeros(self.width)
-        for forest in forests:
-            if forest["column"] < self.width:
-                trusted &= ~forest.pop("suspects")
-                to_beat[forest["column"]] = forest.pop("smallest_found")
-        relations = fit_relations(trial[: self.width].T.astype(np.float64), trusted, to_beat)
-        state = {"scales": self.scales, "forests": forests, "relations": relations}
-        foreignness = hear(state, trial, self.folds[:, _TRIAL]).foreignness
-        return state | {"row_limit": max(straight_tail_end(foreignness, 4), _LEAST_ROW_LIMIT)}
+        spread = in_threads if len(self.rows) >= _FEWEST_FOR_THREADS else map
+        learned = list(spread(self._number_forest, range(self.width)))
+        found = list(filter(None, learned))
+        groves = [joined([each.grove for each in found])] if found else []
+        groves += filter(None, spread(self._category_forest, range(self.width, len(self.cells))))
+        trial = self.cells[: self.width, _TRIAL].T.astype(np.float64)
+        suspects = np.any([np.zeros(len(trial)), *(each.suspects for each in found)], axis=0)
+        to_beat = np.array([each.smallest_found if each else 0 for each in learned])
+        state = {
+            "scales": self.scales,
+            "groves": groves,
+            "stuck": [each.stuck if each else [] for each in learned],
+            "relations": fit_relations(trial, ~suspects, to_beat),
+        }
+        return state | {"row_limit": self._row_limit(state)}
 
-    def _forest(self, column: int) -> State | None:
-        if column >= self.width:
-            return self._category_forest(column)
+    def _row_limit(self, state: State) -> float:
+        enough = max(_CELLS_FOR_ROW_LIMIT // len(self.cells), _FEWEST_FOR_ROW_LIMIT)
+        cells, folds = self.cells[:, _TRIAL][:, :enough], self.folds[:, _TRIAL][:, :enough]
+        return max(straight_tail_end(hear(state, cells, folds).foreignness, 4), _LEAST_ROW_LIMIT)
+
+    def _number_forest(self, column: int) -> Learned | None:
         if not (forest := self._plant(column)):
             return None
         clumps = [c for c in self.clumps[column] if c.coded or not self._foretold(forest, c)]
         testimony = self._testimony(forest, _TRIAL)
-        barred = in_any(clumps, self.rows.numbers[:, column]) | self._stuck(forest)
+        barred = in_any(clumps, self.numbers[column]) | self._stuck(forest)
         if self._in_another_unit(column, testimony, _TRIAL).any():
             barred |= self._in_another_unit(column, self._testimony(forest, _ALL), _ALL)
         if barred.any():
@@ -78,12 +101,16 @@ class Learner:
             testimony = self._testimony(forest, _TRIAL)
         centre, step = self.scales["centre"][column], self.scales["step"][column]
         fences = {clump.side: float((clump.fence - centre) / step) for clump in clumps}
-        forest["fences"] = [fences.get(side, side * FARTHEST) for side in (-1, 1)]
-        found, counts = np.unique(self.rows.numbers[barred, column], return_counts=True)
-        forest["stuck"] = found[counts >= max(barred.sum() / 3, 3)].tolist()
-        limits = _limits(forest["values"][_TRIAL], testimony, self.width)
-        limits["suspects"] |= barred[_TRIAL]
-        return forest | limits
+        floor, ceiling = (fences.get(side, side * FARTHEST) for side in (-1, 1))
+        found, counts = np.unique(self.numbers[column, barred], return_counts=True)
+        noise, limit = _limits(forest["values"][0, _TRIAL], testimony, self.width)
+        (span,) = quantiles(testimony.high - testimony.low, 0.5)
+        return Learned(
+            forest | {"bounds": np.array([[noise, limit, floor, ceiling]], dtype=np.float32)},
+            stuck=found[counts >= max(barred.sum() / 3, 3)].tolist(),
+            suspects=(testimony.surprise(noise) > limit) | barred[_TRIAL],
+            smallest_found=limit * (noise + span / 3) + span / 2,
+        )
 
     def _category_forest(self, column: int) -> State | None:
         """Only labels that the rest of a row nearly always gives away can be doubted."""
@@ -105,18 +132,19 @@ class Learner:
         return self.nursery.plant(column, values, is_number=column < self.width)
 
     def _witnesses(self, forest: State, rows: slice | NDArray[np.bool_]) -> Cells:
-        return witnesses(forest, np.ascontiguousarray(self.cells[:, rows]), self.folds[:, rows])
+        return np.asarray(witnesses(forest, self.nursery.table[rows], self.folds[:, rows])[0])
 
     def _testimony(self, forest: State, rows: slice) -> Testimony:
-        return Testimony.of(forest["values"][rows], self._witnesses(forest, rows))
+        return Testimony.of(forest["values"][0, rows], self._witnesses(forest, rows))
 
     def _foretold(self, forest: State, clump: Clump) -> bool:
-        members = clump.holds(self.rows.numbers[:, forest["column"]])
-        witnessed = self._unscaled(forest["column"], self._witnesses(forest, members))
+        (column,) = forest["columns"]
+        members = clump.holds(self.numbers[column])
+        witnessed = self._unscaled(column, self._witnesses(forest, members))
         return bool(clump.holds(witnessed).mean() > _FORETOLD)
 
     def _stuck(self, forest: State) -> NDArray[np.bool_]:
-        values = forest["values"]
+        (values,) = forest["values"]
         unforetold = [
             value
             for value in stuck_values(values)
@@ -126,25 +154,17 @@ class Learner:
 
     def _in_another_unit(self, column: int, testimony: Testimony, rows: slice) -> NDArray[np.bool_]:
         expected = self._unscaled(column, testimony.middle)
-        return in_another_unit(self.rows.numbers[rows, column], expected)
+        return in_another_unit(self.numbers[column, rows], expected)
 
     def _unscaled(self, column: int, cells: Cells) -> NDArray[np.float64]:
         return np.asarray(self.scales["centre"][column] + self.scales["step"][column] * cells)
 
 
-def _limits(values: Cells, testimony: Testimony, width: int) -> State:
+def _limits(values: Cells, testimony: Testimony, width: int) -> tuple[float, float]:
     """A column's `noise`, the spread to allow for even where witnesses agree, and its `limit`."""
     errors = np.abs(values - testimony.middle)
     noise = _LEAST_NOISE + rare_error(errors, width) / 4
     if np.sum(values == 0) > np.sum(np.abs(values) > 0):
         # In a column that is mostly one value, only the other values put witnesses to the test.
         noise = max(noise, 1.3 * min(quantiles(errors[values != 0], 0.75)[0], 1))
-    surprise = testimony.surprise(noise)
-    limit = max(_LEAST_LIMIT, 1.7 * tail_end(surprise, offset=_LEAST_NOISE))
-    (span,) = quantiles(testimony.high - testimony.low, 0.5)
-    return {
-        "noise": noise,
-        "limit": limit,
-        "suspects": surprise > limit,
-        "smallest_found": limit * (noise + span / 3) + span / 2,
-    }
+    return noise, max(_LEAST_LIMIT, 1.7 * tail_end(testimony.surprise(noise), offset=_LEAST_NOISE))

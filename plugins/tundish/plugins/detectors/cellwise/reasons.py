@@ -18,8 +18,7 @@ def reasons(state: State, rows: Features, cells: Cells) -> list[list[Reason]]:
     """For each row, the cell most likely to be wrong, and at times a second."""
     folds = deal(cells)
     hearing = hear(state, cells, folds)
-    stuck = {forest["column"]: forest.get("stuck", []) for forest in state["forests"]}
-    teller = _Teller(rows, hearing, state["scales"], stuck)
+    teller = _Teller(rows, hearing, state["scales"], state["stuck"])
     names, oddness = rows.number_names + rows.category_names, hearing.oddness
     foreign = (hearing.foreignness > state["row_limit"]) & (oddness.max(axis=0) <= 1)
 
@@ -40,7 +39,8 @@ class _Teller:
     rows: Features
     hearing: Hearing
     scales: State
-    stuck: dict[int, list[float]]
+    stuck: list[list[float]]
+    """By number column."""
 
     def reason(self, row: int, column: int, aside: str) -> Reason:
         is_number = column < len(self.rows.number_names)
@@ -61,7 +61,7 @@ class _Teller:
             "the other columns imply" if self.hearing.implied[column, row] else "similar rows have"
         )
         slip = likely_slip(value, low, high, f"{name} {self.rows.units.get(name, '')}")
-        if not slip and value in self.stuck.get(column, ()):
+        if not slip and value in self.stuck[column]:
             slip = "a sensor code or a stuck reading"
         question = f"; {slip}?" if slip else ""
         return Reason(name, f"{stated}, but {source} {usual}{aside}{question}", expected)

@@ -4,17 +4,22 @@ Trees follow these only roughly. A relation finds smaller errors than they can, 
 one also clears a rare value that the rest of its row accounts for.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.detector import Matrix, State
-from tundish.plugins.detectors.cellwise.scales import quantiles, rare_error, tail_end
+from tundish.plugins.detectors.cellwise.regression import EXACT, Regression, regress
+from tundish.plugins.detectors.cellwise.scales import rare_error, tail_end
+from tundish.plugins.numerics.jit import kernel
+from tundish.threads import in_threads, one_blas_thread
 
 _MOST_ROWS = 2000
 _MOST_TERMS = 40
 _ROWS_PER_TERM = 8
-_PASSES = 9
-_EXACT, _NEAR_EXACT = 1e-5, 0.2
+_CELLS_AT_ONCE = 100_000
+_NEAR_EXACT = 0.2
 _BLANK_REACH = 5
 """How many steps from its centre a blank cell may really lie."""
 
@@ -25,18 +30,12 @@ def fit_relations(numbers: Matrix, trusted: NDArray[np.bool_], to_beat: Matrix) 
     `to_beat` is the size of error that the trees can find in each column.
     """
     width = numbers.shape[1]
-    sample, trusted = numbers[:_MOST_ROWS], trusted[:_MOST_ROWS]
-    blank, filled = np.isnan(sample), np.nan_to_num(sample)
+    sample = np.ascontiguousarray(numbers[:_MOST_ROWS].T)
     weights, offsets, tolerances = np.zeros((width, width)), np.zeros(width), np.full(width, np.inf)
-    for column, partners in enumerate(_partners(filled[trusted])):
-        known = ~blank[:, column]
-        # A column that is mostly one value is "predicted" exactly by no column at all.
-        if known.sum() < _ROWS_PER_TERM * 2 or np.mean(filled[known, column] == 0) > 0.5:
-            continue
-        terms = np.append(partners[: known.sum() // _ROWS_PER_TERM - 1], column)
-        at = np.ix_(known, terms)
-        slopes, offset, errors = _regress(filled[at], blank[at], trusted[known])
-        tolerance = _tolerance(errors, width) * (1 + 3 * len(terms) / known.sum())
+    for terms, slopes, offset, errors in _candidates(sample, trusted[:_MOST_ROWS]):
+        column = terms[-1]
+        known = np.count_nonzero(~np.isnan(sample[column]))
+        tolerance = _tolerance(errors, width) * (1 + 3 * len(terms) / known)
         if tolerance < to_beat[column]:
             relation = np.zeros(width)
             relation[terms] = slopes
@@ -55,22 +54,48 @@ def fit_relations(numbers: Matrix, trusted: NDArray[np.bool_], to_beat: Matrix) 
     }
 
 
+def _candidates(cells: Matrix, trusted: NDArray[np.bool_]) -> Iterator[Regression]:
+    """Each column's regression on its partners. `cells` is by column, then row."""
+    known = np.count_nonzero(~np.isnan(cells), axis=1)
+    # A column that is mostly one value is "predicted" exactly by no column at all.
+    worthy = (known >= 2 * _ROWS_PER_TERM) & (np.sum(cells == 0, axis=1) <= known / 2)
+    with one_blas_thread():
+        partners = _partners(np.nan_to_num(cells.T[trusted]))
+        wanted = [
+            np.append(partners[column, : known[column] // _ROWS_PER_TERM - 1], column)
+            for column in np.flatnonzero(worthy)
+        ]
+        step = max(_CELLS_AT_ONCE // (len(trusted) * max(map(len, wanted), default=1)), 1)
+        batches = (wanted[start : start + step] for start in range(0, len(wanted), step))
+        for batch in in_threads(lambda batch: regress(cells, batch, trusted), batches):
+            yield from batch
+
+
 def misfits(relations: State, numbers: NDArray[np.float32]) -> tuple[Matrix, Matrix]:
     """By related column and row: how far the cell lies above its prediction, and how far it may."""
-    weights, blank = relations["weights"], np.isnan(numbers)
-    errors = np.repeat(relations["offsets"][:, None], numbers.shape[1], axis=1)
-    doubts = np.zeros_like(errors)
-    # Not a matrix product, whose last digit can depend on the number of rows.
-    for column in np.flatnonzero(weights.any(axis=0)):
-        used = slice(None) if weights[:, column].all() else np.flatnonzero(weights[:, column])
-        errors[used] += weights[used, column, None] * np.where(blank[column], 0, numbers[column])
-        if blank[column].any():
-            doubts[used] += weights[used, column, None] ** 2 * blank[column]
+    weights = relations["weights"]
+    if weights.shape[1] != len(numbers):
+        raise ValueError("its relations do not fit these columns")
+    errors, doubts = np.zeros((2, len(weights), numbers.shape[1]))
+    _add_terms(weights, np.ascontiguousarray(numbers), errors, doubts)
+    errors += relations["offsets"][:, None]
     return errors, relations["tolerances"][:, None] + _BLANK_REACH * np.sqrt(doubts)
 
 
+@kernel()
+def _add_terms(weights: Matrix, numbers: NDArray[np.float32], sums: Matrix, doubts: Matrix) -> None:
+    """Not a matrix product, whose last digit can depend on the number of rows."""
+    for relation in range(len(weights)):
+        for column in range(len(numbers)):
+            weight = weights[relation, column]
+            for row in range(numbers.shape[1] if weight else 0):
+                value = numbers[column, row]
+                sums[relation, row] += weight * value if value == value else 0.0
+                doubts[relation, row] += weight * weight * (value != value)
+
+
 def _tolerance(errors: Matrix, width: int) -> float:
-    reach = max(tail_end(errors), _EXACT)
+    reach = max(tail_end(errors), EXACT)
     # A loose relation may just not hold in some corner of the table. A near-exact one is a law.
     return reach if reach < _NEAR_EXACT else max(reach, 1.6 * rare_error(errors, width))
 
@@ -84,39 +109,3 @@ def _partners(rows: Matrix) -> NDArray[np.intp]:
     links = np.abs(precision) / np.sqrt(np.diag(precision))
     np.fill_diagonal(links, -1)
     return np.argsort(-links, axis=1, kind="stable")[:, : min(len(links) - 1, _MOST_TERMS)]
-
-
-def _regress(
-    rows: Matrix, blank: NDArray[np.bool_], trusted: NDArray[np.bool_]
-) -> tuple[Matrix, float, Matrix]:
-    """Predict the last column by reweighted least squares, which wrong rows drop out of.
-
-    Returns the slopes and offset that make a row add up to 0, and the errors of sound rows.
-    """
-    design, wanted = np.column_stack([rows[:, :-1], np.ones(len(rows))]), rows[:, -1]
-    leverage = np.maximum(np.abs(rows).max(axis=1) / 3, 1) ** 2
-    weights = np.where(trusted & ~blank.any(axis=1), 1, 0.01) / leverage
-    gaps = blank[:, :-1].astype(np.float64)
-    for turn in range(_PASSES):
-        weighted = design.T * weights
-        ridge = 1e-9 * np.eye(design.shape[1])
-        solution = np.linalg.solve(weighted @ design + ridge, weighted @ wanted)
-        if turn > 0:
-            _settle_sparse(design, wanted, solution)
-        errors = np.abs(wanted - design @ solution)
-        doubts = np.sqrt(gaps @ solution[:-1] ** 2)
-        informed = doubts <= max(quantiles(doubts, 0.2)[0], quantiles(errors, 0.2)[0], _EXACT)
-        usual = quantiles(errors[informed], 0.7)[0] + _EXACT / 10
-        weights = 1 / (1 + (errors**2 + doubts**2) / (2 * usual) ** 2) ** 2 / leverage
-    sound = informed & trusted if (informed & trusted).any() else informed
-    return np.append(-solution[:-1], 1), float(-solution[-1]), errors[sound]
-
-
-def _settle_sparse(design: Matrix, wanted: Matrix, solution: Matrix) -> None:
-    """Give each mostly-zero column its rows' median slope, or one wrong row could dictate it."""
-    errors, counts = wanted - design @ solution, np.count_nonzero(design, axis=0)
-    for term in np.flatnonzero((counts > 0) & (counts < len(design) / 10)):
-        rows = np.flatnonzero(design[:, term])
-        (change,) = quantiles(errors[rows] / design[rows, term], 0.5)
-        solution[term] += change
-        errors[rows] -= change * design[rows, term]
