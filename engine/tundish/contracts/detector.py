@@ -83,6 +83,10 @@ class BaseDetector(Plugin, Generic[Rows]):
         """Why this detector can judge only the table it learned from, if that is so."""
         return None
 
+    def summary(self, state: State) -> str | None:
+        """A sentence on what it has learned, which `fit` shows."""
+        return None
+
 
 class Detector(BaseDetector[Matrix]):
     """Works on a scaled matrix with no blanks. The engine names the columns behind a flag."""

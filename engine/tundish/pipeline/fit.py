@@ -49,10 +49,7 @@ def fit(
     if bad and label is None:
         raise TundishError("--bad names a value of the label column, so it needs --label.")
     plan, out = Plan.of(rules), Path(out)
-    detection = plan.ruleset.spec.detect or Detection()
-    if detector:
-        chosen = list(detector) if isinstance(detector, list | tuple) else [detector]
-        detection = detection.model_copy(update={"detectors": chosen, "combiner": None})
+    detection = (plan.ruleset.spec.detect or Detection()).using(detector)
     detection.plugins()
     if false_alarms is not None:
         detection = with_false_alarms(detection, false_alarms)

@@ -35,9 +35,9 @@ class FitResult:
         return "\n".join([*lines, *self._learned(), *self.notes, *tuning, f"Wrote {self.path}."])
 
     def _learned(self) -> Iterator[str]:
-        """What each detector found, if it has a method `summary(state)` to say so."""
+        """What each detector found, if it has something to say."""
         for title, group in islice(self.model.groups.items(), _GROUPS_SHOWN):
             for name, detector in self.model.plugins[0].items():
-                if summary := getattr(detector, "summary", None):
+                if summary := detector.summary(group.trained[name].state):
                     who = f"{name}, {title}" if title else name
-                    yield f"{who}: {summary(group.trained[name].state)}"
+                    yield f"{who}: {summary}"
