@@ -10,8 +10,8 @@ METRICS = {"euclidean": "euclidean", "manhattan": "cityblock"}
 
 
 @given(
-    rows=st.sampled_from([2, 63, 64, 65, 300, 1300]),
-    columns=st.sampled_from([1, 2, 12, 40, 60]),
+    rows=st.sampled_from([2, 63, 64, 65, 300, 2100]),
+    columns=st.sampled_from([1, 2, 12, 30, 60]),
     k=st.sampled_from([1, 5, 70]),
     metric=st.sampled_from(list(METRICS)),
     tied=st.booleans(),
@@ -36,7 +36,7 @@ def test_agrees_with_brute_force_and_prefers_earlier_rows(
 
 @pytest.mark.parametrize("columns", [6, 60])
 def test_a_query_gets_the_same_answer_alone_and_in_a_batch(columns):
-    reference, queries = np.random.default_rng(0).normal(size=(2, 1500, columns))
+    reference, queries = np.random.default_rng(0).normal(size=(2, 2000, columns))
     together = nearest(reference, queries, k=4)
     alone = nearest(reference, queries[7:8], k=4)
     for batch, single in zip(together, alone, strict=True):
@@ -45,7 +45,7 @@ def test_a_query_gets_the_same_answer_alone_and_in_a_batch(columns):
 
 @pytest.mark.parametrize(("columns", "huge"), [(3, 1e100), (60, 1e100), (60, 1e13)])
 def test_a_large_offset_and_a_huge_value_lose_no_neighbour(columns, huge):
-    rows = np.random.default_rng(0).integers(0, 40, size=(1200, columns)) + 1e12
+    rows = np.random.default_rng(0).integers(0, 40, size=(2000, columns)) + 1e12
     rows[5, 0] = huge
     everything = cdist(rows, rows) + np.diag(np.full(len(rows), np.inf))
     wanted = np.argsort(everything, axis=1, kind="stable")[:, :3]

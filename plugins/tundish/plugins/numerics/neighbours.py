@@ -13,7 +13,9 @@ Metric = Literal["euclidean", "manhattan"]
 _LEAVES_PER_TASK = 16
 _MOST_AXES = 24
 _AXIS_SAMPLE = 1000
-_FEWEST_COLUMNS_TO_SIEVE, _MOST_ROWS_TO_SIEVE = 48, 30_000
+_WIDE = 48
+_FEWEST_FOR_A_TREE, _FEWEST_FOR_A_WIDE_TREE = 2000, 30_000
+"""Among fewer rows a tree saves little, and its search takes a first run a second to compile."""
 
 
 def nearest(
@@ -40,8 +42,8 @@ def nearest(
         return distances, positions
 
     squared = metric == "euclidean"
-    wide = reference.shape[1] >= _FEWEST_COLUMNS_TO_SIEVE
-    if squared and wide and len(reference) <= _MOST_ROWS_TO_SIEVE:
+    fewest = _FEWEST_FOR_A_WIDE_TREE if reference.shape[1] >= _WIDE else _FEWEST_FOR_A_TREE
+    if squared and len(reference) < fewest:
         sieve.search(reference, asked, queries is None, distances, positions)
     else:
         _search_tree(reference, asked, queries is None, squared, distances, positions)
@@ -58,7 +60,7 @@ def _search_tree(
 ) -> None:
     from tundish.plugins.numerics import kdtree
 
-    axes = _principal_axes(reference) if squared and len(reference) > _AXIS_SAMPLE else None
+    axes = _principal_axes(reference) if squared else None
     tree = kdtree.build(reference, axes)
     packets = tree if skip_self else kdtree.build(queries, axes)
 

@@ -1,4 +1,4 @@
-"""Exact neighbours among many columns, where a tree rules out too little.
+"""Exact neighbours among few rows or many columns, where a tree rules out too little.
 
 A matrix product in single precision bounds every distance from below, and only the rows that
 this leaves in doubt are measured.
