@@ -12,7 +12,7 @@ Vector = NDArray[np.float64]
 
 # A block of this many pairs stays in the processor's cache between its three passes.
 _PAIRS_PER_BLOCK = 1 << 16
-_BLOCKS_PER_TASK = 128
+_BLOCKS_PER_TASK = 48
 # exp is many times slower on arguments whose result underflows. By bytes per number:
 _LEAST_EXPONENT = {8: -600.0, 4: -60.0}
 _SINGLE_REACH = -200.0
@@ -22,7 +22,10 @@ _PAIR_SAMPLE = 400
 def kernel_matrix(rows: Matrix, sigma: float) -> Matrix:
     """exp(-distance² / 2σ²) between all pairs of a few rows."""
     left, right = _factors(rows, rows, sigma)
-    return _exp(left @ right)
+    exponents = left @ right
+    return (
+        _exp(exponents) if _may_underflow(left, right).any() else np.exp(exponents, out=exponents)
+    )
 
 
 def kernel_sums(
@@ -33,11 +36,9 @@ def kernel_sums(
     With `rough`, four good digits are enough, which takes half the time.
     """
     left, right = _factors(rows, centres, sigma)
-    farthest = np.minimum(left[:, -1], right[-2].min())
-    if rough and farthest.min(initial=0) > _SINGLE_REACH:
+    if rough and min(left[:, -1].min(initial=0), right[-2].min()) > _SINGLE_REACH:
         left, right, weights = map(_single, (left, right, weights))
-    # No distance exceeds the sum of two lengths, so most rows need no guard against underflow.
-    guarded = 4 * farthest < _LEAST_EXPONENT[left.itemsize]
+    guarded = _may_underflow(left, right)
     sums = np.empty((len(rows), *weights.shape[1:]))
 
     def add_up(blocks: list[slice]) -> None:
@@ -98,6 +99,12 @@ def _factors(rows: Matrix, centres: Matrix, sigma: float) -> tuple[Matrix, Matri
         return extended
 
     return extend(rows, -1), np.ascontiguousarray(extend(centres, -2).T)
+
+
+def _may_underflow(left: Matrix, right: Matrix) -> NDArray[np.bool_]:
+    """No distance exceeds the sum of two lengths, so most rows need no guard."""
+    reach = np.sqrt(-left[:, -1]) + np.sqrt(-right[-2].min())
+    return np.asarray(-reach * reach < _LEAST_EXPONENT[left.itemsize])
 
 
 def _single(values: Matrix) -> Any:

@@ -10,9 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tundish.contracts.detector import Matrix
-from tundish.plugins.numerics.gaussian import Vector, kernel_matrix, kernel_sums, log_kernel_sums
+from tundish.plugins.numerics.gaussian import (
+    Vector,
+    kernel_matrix,
+    kernel_sums,
+    log_kernel_sums,
+    spread_evenly,
+)
 
 _WORKING_ROWS = 768
+_ROUGH_ROWS = 2000
 _MOST_ROUNDS = 500
 _TOLERANCE = 4e-4
 # The depth at which the kernel sum has fallen to a twentieth of that on the surface.
@@ -60,8 +67,22 @@ def solve(points: Matrix, outside: float, sigma: float, order: Vector) -> tuple[
     return weights, sums
 
 
-def enclose(points: Matrix, outside: float, sigma: float, order: Vector) -> tuple[Sphere, Vector]:
+def _outwardness(points: Matrix, outside: float, sigma: float) -> Vector:
+    """A guess at how far out each point lies, if they are centred."""
+    order = np.asarray(np.einsum("ij,ij->i", points, points))
+    if outside < _WORKING_ROWS / 2 or len(points) < _ROUGH_ROWS * 4:
+        return order
+    # With so many weights to move, a sphere round a sample repays its cost.
+    some = spread_evenly(len(points), _ROUGH_ROWS)
+    rough, _ = enclose(points[some], outside * len(some) / len(points), sigma, order[some])
+    return -kernel_sums(points, rough["support"], rough["weights"], sigma, rough=True)
+
+
+def enclose(
+    points: Matrix, outside: float, sigma: float, order: Vector | None = None
+) -> tuple[Sphere, Vector]:
     """The sphere that `solve` finds, and the depth of each point."""
+    order = _outwardness(points, outside, sigma) if order is None else order
     weights, sums = solve(points, outside, sigma, order)
     support = weights > 0
     surface = float(sums[support].max())
@@ -107,4 +128,11 @@ def _working_set(weights: Vector, sums: Vector, cap: float) -> NDArray[np.intp]:
     givers, takers = np.flatnonzero(weights > 0), np.flatnonzero(weights < cap)
     givers = givers[np.argsort(-sums[givers])[: _WORKING_ROWS // 2]]
     wanted = min(_WORKING_ROWS - len(givers), len(takers))
-    return np.union1d(givers, takers[np.argpartition(sums[takers], wanted - 1)[:wanted]])
+    lowest = takers[np.argpartition(sums[takers], wanted - 1)[:wanted]]
+    # The very lowest often lie side by side, and then one of them would do for all.
+    needy = takers[sums[takers] < sums[givers[0]]]
+    if len(needy) > wanted:
+        lowest = np.append(
+            lowest[np.argsort(sums[lowest])[: wanted // 2]], needy[:: 2 * len(needy) // wanted + 1]
+        )
+    return np.union1d(givers, lowest)

@@ -104,7 +104,7 @@ class SphereDetector(TableDetector):
         space, points = self.learn_space(own_rows)
         sigma = self.sigma or distance_quantile(points, _NEAR_PAIRS)
         nu = self.nu or min(_NU, _MOST_OUTSIDE / len(points))
-        sphere, own = spheres.enclose(points, nu * len(points), sigma, _remoteness(points))
+        sphere, own = spheres.enclose(points, nu * len(points), sigma)
         depth = np.empty(len(rows))
         depth[~taught] = spheres.depths(sphere, self.place(space, rows[~taught]))
         if len(points) > max(_SETTLED_ROWS, 100 * points.shape[1]):
@@ -139,7 +139,7 @@ class SphereDetector(TableDetector):
         folds, depth = blocked_folds(len(rows)), np.empty(len(rows))
         for held in (folds == fold for fold in range(FOLDS)):
             space, points = self.learn_space(rows[~held])
-            sphere, _ = spheres.enclose(points, nu * len(points), sigma, _remoteness(points))
+            sphere, _ = spheres.enclose(points, nu * len(points), sigma)
             depth[held] = spheres.depths(sphere, self.place(space, rows[held]))
         return depth
 
@@ -162,10 +162,6 @@ def _refit_shell(sphere: Sphere, points: Matrix, own: Vector, nu: float) -> Vect
             refitted, _ = spheres.enclose(points[kept], outside, sphere["sigma"], own[kept])
             depth[held] = spheres.depths(refitted, points[held])
     return depth
-
-
-def _remoteness(points: Matrix) -> Vector:
-    return np.asarray(np.einsum("ij,ij->i", points, points))
 
 
 def two_columns(points: Matrix) -> Matrix:
