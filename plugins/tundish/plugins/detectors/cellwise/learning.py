@@ -29,9 +29,9 @@ from tundish.plugins.detectors.cellwise.trees import Cells
 from tundish.threads import in_threads
 
 _ALL = slice(None)
-_TRIAL = slice(4000)
+_TRIAL_ROWS, _WIDE_TRIAL_ROWS = 4000, 1500
 """The rows on which limits are set."""
-_CELLS_FOR_ROW_LIMIT, _FEWEST_FOR_ROW_LIMIT = 200_000, 1000
+_WIDE = 60
 _FEWEST_FOR_THREADS = 100
 _LEAST_NOISE = 0.3
 _LEAST_LIMIT = 1.6
@@ -64,6 +64,7 @@ class Learner:
         self.scales = fit_scales([values[~in_any(clumps, values)] for clumps, values in columns])
         self.cells = encode(self.scales, rows)
         self.folds = deal(self.cells)
+        self.trial = slice(_WIDE_TRIAL_ROWS if len(self.cells) > _WIDE else _TRIAL_ROWS)
         self.nursery = Nursery.of(self.cells, self.folds, rng)
 
     def learn(self) -> State:
@@ -72,7 +73,7 @@ class Learner:
         found = list(filter(None, learned))
         groves = [joined([each.grove for each in found])] if found else []
         groves += filter(None, spread(self._category_forest, range(self.width, len(self.cells))))
-        trial = self.cells[: self.width, _TRIAL].T.astype(np.float64)
+        trial = self.cells[: self.width, self.trial].T.astype(np.float64)
         suspects = np.any([np.zeros(len(trial)), *(each.suspects for each in found)], axis=0)
         to_beat = np.array([each.smallest_found if each else 0 for each in learned])
         state = {
@@ -81,34 +82,30 @@ class Learner:
             "stuck": [each.stuck if each else [] for each in learned],
             "relations": fit_relations(trial, ~suspects, to_beat),
         }
-        return state | {"row_limit": self._row_limit(state)}
-
-    def _row_limit(self, state: State) -> float:
-        enough = max(_CELLS_FOR_ROW_LIMIT // len(self.cells), _FEWEST_FOR_ROW_LIMIT)
-        cells, folds = self.cells[:, _TRIAL][:, :enough], self.folds[:, _TRIAL][:, :enough]
-        return max(straight_tail_end(hear(state, cells, folds).foreignness, 4), _LEAST_ROW_LIMIT)
+        foreignness = hear(state, self.cells[:, self.trial], self.folds[:, self.trial]).foreignness
+        return state | {"row_limit": max(straight_tail_end(foreignness, 4), _LEAST_ROW_LIMIT)}
 
     def _number_forest(self, column: int) -> Learned | None:
         if not (forest := self._plant(column)):
             return None
         clumps = [c for c in self.clumps[column] if c.coded or not self._foretold(forest, c)]
-        testimony = self._testimony(forest, _TRIAL)
+        testimony = self._testimony(forest, self.trial)
         barred = in_any(clumps, self.numbers[column]) | self._stuck(forest)
-        if self._in_another_unit(column, testimony, _TRIAL).any():
+        if self._in_another_unit(column, testimony, self.trial).any():
             barred |= self._in_another_unit(column, self._testimony(forest, _ALL), _ALL)
         if barred.any():
             forest = self._plant(column, barred) or forest
-            testimony = self._testimony(forest, _TRIAL)
+            testimony = self._testimony(forest, self.trial)
         centre, step = self.scales["centre"][column], self.scales["step"][column]
         fences = {clump.side: float((clump.fence - centre) / step) for clump in clumps}
         floor, ceiling = (fences.get(side, side * FARTHEST) for side in (-1, 1))
         found, counts = np.unique(self.numbers[column, barred], return_counts=True)
-        noise, limit = _limits(forest["values"][0, _TRIAL], testimony, self.width)
+        noise, limit = _limits(forest["values"][0, self.trial], testimony, self.width)
         (span,) = quantiles(testimony.high - testimony.low, 0.5)
         return Learned(
             forest | {"bounds": np.array([[noise, limit, floor, ceiling]], dtype=np.float32)},
             stuck=found[counts >= max(barred.sum() / 3, 3)].tolist(),
-            suspects=(testimony.surprise(noise) > limit) | barred[_TRIAL],
+            suspects=(testimony.surprise(noise) > limit) | barred[self.trial],
             smallest_found=limit * (noise + span / 3) + span / 2,
         )
 
@@ -117,8 +114,8 @@ class Learner:
         few = 1 < len(self.rows.labels[column - self.width]) <= _MOST_LABELS
         if not (few and len(self.rows) >= _FEWEST_OF_A_LABEL and (forest := self._plant(column))):
             return None
-        labels = self.cells[column, _TRIAL]
-        agreed = agreement(labels, self._witnesses(forest, _TRIAL))
+        labels = self.cells[column, self.trial]
+        agreed = agreement(labels, self._witnesses(forest, self.trial))
         found, counts = np.unique(labels[~np.isnan(labels)], return_counts=True)
         foreseeable = [
             int(label)

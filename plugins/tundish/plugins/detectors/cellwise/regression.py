@@ -10,6 +10,8 @@ from tundish.plugins.detectors.cellwise.scales import quantiles
 
 EXACT = 1e-5
 _PASSES = 9
+_SETTLED = 0.005
+"""The passes end once no usual error changes by this share."""
 
 Mask = NDArray[np.bool_]
 Columns = NDArray[np.intp]
@@ -37,6 +39,7 @@ def regress(cells: Matrix, batch: list[Columns], trusted: Mask) -> list[Regressi
     counts = np.count_nonzero(design, axis=2)
     sparse = np.argwhere((counts > 0) & (counts < known.sum(axis=1, keepdims=True) / 10))
     ridge = 1e-9 * np.eye(design.shape[1])
+    usual = np.zeros(())
     for turn in range(_PASSES):
         weighted = design * weights[:, None]
         solution = np.linalg.solve(weighted @ design.mT + ridge, weighted @ wanted[..., None]).mT
@@ -48,7 +51,9 @@ def regress(cells: Matrix, batch: list[Columns], trusted: Mask) -> list[Regressi
             doubts = np.sqrt(solution**2 @ gaps)[:, 0]
             enough = np.maximum(_quantile(doubts, known, 0.2), _quantile(errors, known, 0.2))
             informed = known & (doubts <= np.maximum(enough, EXACT))
-        usual = _quantile(errors, informed, 0.7) + EXACT / 10
+        before, usual = usual, _quantile(errors, informed, 0.7) + EXACT / 10
+        if turn > 1 and (np.abs(usual - before) < _SETTLED * usual).all():
+            break
         weights = 1 / (1 + (errors**2 + doubts**2) / (2 * usual) ** 2) ** 2 / leverage
     sound = np.where((informed & trusted).any(axis=1, keepdims=True), informed & trusted, informed)
     return [
