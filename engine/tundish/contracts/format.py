@@ -1,10 +1,11 @@
 """Formats read a table a block at a time, and write rows back as they were."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,8 +60,7 @@ class Cells:
     """Where text and true numbers share a column, as in Excel: the numbers, NaN elsewhere."""
 
 
-@dataclass(frozen=True)
-class Flaw:
+class Flaw(NamedTuple):
     """Something wrong with a row as a whole, such as one cell too many."""
 
     position: int
@@ -168,6 +168,19 @@ class Format(Plugin):
 
     def destination(self, out: Any) -> "Destination":
         raise NotImplementedError
+
+
+def flat_names(headers: Sequence[str]) -> list[str]:
+    """Each header on one line, with empty and repeated ones told apart."""
+    names, seen = [], Counter[str]()
+    for position, header in enumerate(headers, start=1):
+        name = " ".join(filter(None, map(str.strip, header.splitlines()))) or f"column {position}"
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} #{seen[name]}"
+        seen[name] = 1
+        names.append(name)
+    return names
 
 
 def harmless(text: pa.Array) -> pa.Array:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tundish.contracts.format import Layout, Request
+from tundish.contracts.format import Layout, Request, flat_names
 from tundish.errors import TundishError
 from tundish.ruleset.document import Items, Place, located
 from tundish.ruleset.lookup import NUMBER, Entry, Key, LookupTable
-from tundish.table.headers import flat_names, split_unit
+from tundish.table.headers import split_unit
 from tundish.table.sources import open_source
 from tundish.table.spelling import folded
 from tundish.wording import listing

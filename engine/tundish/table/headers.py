@@ -1,12 +1,13 @@
 """Matches a table's headers to the names that a ruleset declares."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from unicodedata import normalize
 
+from tundish.contracts.format import flat_names
 from tundish.errors import TundishError
 from tundish.table.spelling import folded
 from tundish.table.units import SAME, common_unit, conversion, is_unit
@@ -37,19 +38,6 @@ class Match:
     position: int
     unit: str
     """As the header states it, if it does."""
-
-
-def flat_names(headers: Sequence[str]) -> list[str]:
-    """Each header on one line, with empty and repeated ones told apart."""
-    names, seen = [], Counter[str]()
-    for position, header in enumerate(headers, start=1):
-        name = " ".join(filter(None, map(str.strip, header.splitlines()))) or f"column {position}"
-        while seen[name]:
-            seen[name] += 1
-            name = f"{name} #{seen[name]}"
-        seen[name] = 1
-        names.append(name)
-    return names
 
 
 def split_unit(header: str) -> tuple[str, str]:

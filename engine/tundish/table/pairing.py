@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from tundish.contracts.format import Source
+from tundish.contracts.format import Source, flat_names
 from tundish.contracts.values import Note
 from tundish.ruleset.ruleset import Ruleset
 from tundish.table.cells import Reading, read_column
 from tundish.table.conventions import GUESSED_BLANKS, Sample
-from tundish.table.headers import Match, Wanted, find_header, flat_names, match_headers, split_unit
+from tundish.table.headers import Match, Wanted, find_header, match_headers, split_unit
 from tundish.table.reader import WHOLE
 from tundish.table.units import common_unit
 

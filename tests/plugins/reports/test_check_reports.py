@@ -2,13 +2,14 @@ import json
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from openpyxl.comments import Comment
 
 import tundish
-from tundish.plugins.reports.check import workbook
+from tundish.plugins.reports.check import distributions, workbook
 
 RULES = """tundish: 1
 name: shots
@@ -92,6 +93,23 @@ def test_the_users_workbook_is_copied_and_marked_in_place(check, tmp_path):
     assert str(sheet.merged_cells) == "C4:C5"
     assert marked["Findings"]["A1"].value == "=Sheet!E4*2"
     assert {cell.value for cell in marked["Findings1"]["A"]} == {"cell", "C4", "E5"}
+
+
+def test_a_corrected_workbook_can_be_checked_again(check, tmp_path):
+    book = openpyxl.load_workbook(check(TABLE, "workbook") / "marked.xlsx")
+    book["Table"]["B3"] = 690
+    book.save(tmp_path / "corrected.xlsx")
+    again = openpyxl.load_workbook(check(tmp_path / "corrected.xlsx", "workbook") / "marked.xlsx")
+    table = again["Table"]
+    assert again.sheetnames == ["Table", "Findings"]
+    assert [c.coordinate for row in table for c in row if c.comment] == ["B4", "C4", "C5"]
+    assert (table["B3"].fill.fill_type, table["B4"].comment.text.count("error:")) == (None, 1)
+
+
+def test_rounded_readings_fill_the_bars_evenly():
+    readings = np.arange(28, 58) / 100
+    bars, _ = np.histogram(readings, distributions._edges(readings, 0.28, 0.57))
+    assert bars.tolist() == [2] * 15
 
 
 def test_a_table_too_long_for_excel_is_refused(check, monkeypatch):

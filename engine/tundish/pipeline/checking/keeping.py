@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tundish.contracts.destination import FINDINGS, Destination
-from tundish.contracts.format import Positions
+from tundish.contracts.format import Positions, flat_names
 from tundish.contracts.outcome import CheckedBlock
 from tundish.errors import TundishError
 from tundish.pipeline.checking.findings import table_findings
@@ -16,7 +16,6 @@ from tundish.pipeline.checking.run import Run
 from tundish.pipeline.checking.tidying import tidy_rows, with_undeclared
 from tundish.results.check import Rows
 from tundish.results.summary import Summary
-from tundish.table.headers import flat_names
 from tundish.threads import in_threads
 
 _FLAGS_SHOWN = 3

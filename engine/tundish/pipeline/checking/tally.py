@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tundish.contracts.format import flat_names
 from tundish.contracts.outcome import SEVERITIES, CheckedBlock
 from tundish.contracts.rule import TableRule
 from tundish.errors import TundishError
@@ -21,7 +22,6 @@ from tundish.results.summary import RuleCounts, Summary, TableFinding
 from tundish.ruleset.assessing import tally
 from tundish.ruleset.ruleset import NamedRule
 from tundish.ruleset.scope import RowScope
-from tundish.table.headers import flat_names
 from tundish.wording import count, did_you_mean, listing
 
 

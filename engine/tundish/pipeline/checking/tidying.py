@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from tundish.contracts.format import flat_names
 from tundish.contracts.outcome import CheckedBlock
 from tundish.pipeline.checking.run import Run
 from tundish.pipeline.loading import load
 from tundish.ruleset.frames import frame_of
 from tundish.table.dates import DAY_AND_MONTH
-from tundish.table.headers import flat_names
 
 
 def tidy_rows(run: Run, checked: CheckedBlock) -> pd.DataFrame:

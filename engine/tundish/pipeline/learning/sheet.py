@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tundish.contracts.format import Mask
+from tundish.contracts.format import Mask, flat_names
 from tundish.errors import TundishError
 from tundish.pipeline.learning.dataset import Dataset
 from tundish.pipeline.learning.reconciling import Member
 from tundish.pipeline.learning.target import Target
 from tundish.pipeline.returning import as_written, with_true_numbers
-from tundish.table.headers import flat_names, split_unit
+from tundish.table.headers import split_unit
 from tundish.table.marks import SYNTHETIC, own_columns
 from tundish.table.roles import holds_numbers
 from tundish.table.units import SAME, Conversion, conversion

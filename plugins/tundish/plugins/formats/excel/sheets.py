@@ -93,7 +93,12 @@ def _choose(sheets: dict[str, _Sheet], name: str) -> tuple[str, list[str]]:
     used = [title for title, sheet in sheets.items() if sheet.values.start is not None]
     if len(used) <= 1:
         return (used or list(sheets))[0], []
-    tables = [title for title in used if not _is_notes(sheets[title].values)]
+    tables = [
+        title
+        for title in used
+        if not _is_notes(sheets[title].values)
+        and not is_findings_sheet(title, sheets[title].values.to_python(nrows=1)[0])
+    ]
     if len(tables) != 1:
         raise TundishError(
             f"{name} has several sheets that could be the table: {_quoted(tables or used)}."
@@ -101,6 +106,11 @@ def _choose(sheets: dict[str, _Sheet], name: str) -> tuple[str, list[str]]:
         )
     others = _quoted([title for title in used if title != tables[0]])
     return tables[0], [f'Read the sheet "{tables[0]}", and not {others}.']
+
+
+def is_findings_sheet(title: str, heading: Sequence[Any]) -> bool:
+    """The list that a marked-up workbook ends with. The user corrects cells and checks again."""
+    return title.startswith("Findings") and list(heading[:3]) == ["cell", "severity", "column"]
 
 
 def _is_notes(sheet: calamine.CalamineSheet) -> bool:

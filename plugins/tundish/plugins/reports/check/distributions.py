@@ -100,7 +100,8 @@ def _chart(label: str, column: _Column, limits: Sequence[float], flagged: Floats
     if not known.any():
         return None
     values, weights = values[known], weights[known]
-    low, high = _bulk(values)
+    edges = _edges(values, *_bulk(values))
+    low, high = edges[0], edges[-1]
     reach = high - low
     near = [limit for limit in limits if low - reach <= limit <= high + reach]
     marks = flagged[(flagged >= low - reach) & (flagged <= high + reach)]
@@ -114,10 +115,20 @@ def _chart(label: str, column: _Column, limits: Sequence[float], flagged: Floats
     chart = Chart(
         label, x_label=" · ".join(filter(None, notes)), y_label="Rows", height=100, x_range=ends
     )
-    chart.histogram(*np.histogram(values, np.linspace(low, high, _BINS + 1), weights=weights))
+    chart.histogram(*np.histogram(values, edges, weights=weights))
     for limit in near:
         chart.vertical(limit, tone="ink")
     return chart.marked(flagged, 0, label="Flagged") if len(flagged) else chart
+
+
+def _edges(values: Floats, low: float, high: float) -> Floats:
+    """Rounded readings get equally many steps in each bar, or the bars would look like a comb."""
+    steps = np.diff(np.unique(values[(values >= low) & (values <= high)]))
+    if len(steps) < 2 or (step := steps.min()) < (high - low) / (8 * _BINS):
+        return np.linspace(low, high, _BINS + 1)
+    places = round((high - low) / step) + 1
+    each = math.ceil(places / _BINS)
+    return np.asarray(low + step * (each * np.arange(math.ceil(places / each) + 1) - 0.5))
 
 
 def _bulk(values: Floats) -> tuple[float, float]:

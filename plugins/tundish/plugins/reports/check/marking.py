@@ -1,5 +1,6 @@
 """Colours, comments and plain text in a worksheet's cells."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ _COLOURS = {"error": "FFF8B99B", "warning": "FFFFE699", "accepted": "FFCFE5F5"}
 FILLS = {severity: PatternFill("solid", fgColor=colour) for severity, colour in _COLOURS.items()}
 """The gravest comes first."""
 _LONGEST_COMMENT = 2000
+_OUR_WORDS = re.compile(rf"(?:^|\n\n)(?:{'|'.join(_COLOURS)}): ")
 _BOLD = Font(bold=True)
 
 
@@ -29,6 +31,15 @@ def mark(cell: Any, findings: Sequence[Finding]) -> None:
         text, author = f"{cell.comment.text}\n\n{text}", cell.comment.author
     height = sum(20 * (len(line) // 50 + 1) for line in text.splitlines()) + 20
     cell.comment = Comment(text, author, height=min(height, 500), width=380)
+
+
+def unmark(cell: Any) -> None:
+    """Take off what an earlier check put on, which the user may since have corrected."""
+    if cell.comment and cell.fill.fgColor.rgb in _COLOURS.values():
+        own, *ours = _OUR_WORDS.split(cell.comment.text, maxsplit=1)
+        if ours:
+            cell.fill = PatternFill()
+            cell.comment = Comment(own, cell.comment.author) if own else None
 
 
 def plain_cell(sheet: Any, value: str | float | None) -> Any:

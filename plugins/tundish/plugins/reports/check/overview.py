@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tundish.contracts.destination import Destination
-from tundish.contracts.format import Source
+from tundish.contracts.format import Source, flat_names
 from tundish.contracts.outcome import CheckedBlock
 from tundish.plugins.reports.charts import Ranking
 from tundish.plugins.reports.check.distributions import Distributions
 from tundish.plugins.reports.check.excerpt import Finding, FirstFindings, FirstRows
-from tundish.plugins.reports.check.text import column_names, shortened
+from tundish.plugins.reports.check.text import shortened
 from tundish.plugins.reports.page import write_page
 from tundish.results.check import CheckResult
 from tundish.results.summary import Summary
@@ -37,7 +37,7 @@ class PageWriter(Destination):
         self._votes: dict[int, list[str]] = {}
 
     def begin(self, source: Source) -> None:
-        self._names = list(column_names(source.headers))
+        self._names = flat_names(source.headers)
         most = min(_MOST_FINDINGS, _MOST_CELLS // max(len(self._names), 1))
         self._findings, self._rows = FirstFindings(most), FirstRows(most)
 

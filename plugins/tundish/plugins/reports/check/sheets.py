@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from tundish.contracts.format import Source
 from tundish.errors import TundishError
+from tundish.plugins.formats.excel.sheets import is_findings_sheet
 from tundish.plugins.reports.check.excerpt import Finding
-from tundish.plugins.reports.check.marking import headed_sheet, mark, plain_cell
+from tundish.plugins.reports.check.marking import headed_sheet, mark, plain_cell, unmark
 
 Place = tuple[int, int]
 """A sheet's row and column, from 1."""
@@ -30,6 +31,7 @@ class OwnSheet:
                 f"{source.name} cannot be copied for marking ({error}). Save it again in Excel."
             ) from None
         self._sheet = self.book[source.layout.sheet]
+        self._forget_earlier_check()
         self._corners = {
             place: (merge.min_row, merge.min_col)
             for merge in self._sheet.merged_cells.ranges
@@ -44,6 +46,14 @@ class OwnSheet:
     def fill(self, marks: Marks) -> None:
         for place, findings in marks.items():
             mark(self._sheet.cell(*place), findings)
+
+    def _forget_earlier_check(self) -> None:
+        for sheet in self.book.worksheets:
+            heading = next(sheet.values, ())
+            if sheet is not self._sheet and is_findings_sheet(sheet.title, heading):
+                self.book.remove(sheet)
+        for cell in self._sheet._cells.values():
+            unmark(cell)
 
     def _locate(self, headers: Sequence[str], header_rows: Sequence[int]) -> Iterator[int]:
         """The table leaves out empty columns, wherever they are."""

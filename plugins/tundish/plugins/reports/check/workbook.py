@@ -9,20 +9,30 @@ import pyarrow as pa
 from openpyxl.utils import get_column_letter
 
 from tundish.contracts.destination import Destination
-from tundish.contracts.format import Source
+from tundish.contracts.format import Source, flat_names
 from tundish.contracts.outcome import CheckedBlock
 from tundish.errors import TundishError
 from tundish.plugins.reports.check.excerpt import Finding
 from tundish.plugins.reports.check.marking import FILLS, headed_sheet, plain_cell
 from tundish.plugins.reports.check.sheets import NewSheet, OwnSheet
-from tundish.plugins.reports.check.text import column_names
 from tundish.results.check import CheckResult
 
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 _WIDTHS = {
-    "cell": 9, "severity": 10, "column": 24, "value": 14, "message": 80, "suggestion": 40,
-    "expected": 24, "blame": 24, "rule": 26, "key": 14, "row": 8, "line": 8, "file": 20,
+    "cell": 9,
+    "severity": 10,
+    "column": 24,
+    "value": 14,
+    "message": 80,
+    "suggestion": 40,
+    "expected": 24,
+    "blame": 24,
+    "rule": 26,
+    "key": 14,
+    "row": 8,
+    "line": 8,
+    "file": 20,
 }
 
 
@@ -33,7 +43,7 @@ class WorkbookWriter(Destination):
         self._findings: list[Finding] = []
 
     def begin(self, source: Source) -> None:
-        self._source, self._names = source, list(column_names(source.headers))
+        self._source, self._names = source, flat_names(source.headers)
         self._refuse_beyond(MOST_COLUMNS, len(self._names), "columns")
         # The ruleset's own files follow the table's.
         suffixes = [path.suffix.lower() for path in source.paths[:1]]
