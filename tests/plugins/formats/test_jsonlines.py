@@ -51,3 +51,20 @@ def test_a_written_table_is_plain_json(tmp_path):
     JsonLines().write(pd.DataFrame({"n": [1, 2], "x": [0.1, None]}), tmp_path / "t.jsonl")
     lines = (tmp_path / "t.jsonl").read_text().splitlines()
     assert list(map(json.loads, lines)) == [{"n": 1, "x": 0.1}, {"n": 2, "x": None}]
+
+
+@pytest.mark.parametrize("separators", [(",", ":"), (", ", ": ")])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("odd", ["", "null", "a, b", 'a "b"', "时:分}"])
+def test_lines_that_a_program_wrote_read_as_json_does(read, write, separators, ending, odd):
+    rows = [
+        {"n": -7, "温度": 1e-05, "ok": True, "note": "fine"},
+        {"n": None, "温度": 2, "ok": None, "note": odd},
+        {"n": 0, "温度": None, "ok": False, "note": None},
+    ]
+    lines = (json.dumps(row, separators=separators, ensure_ascii=False) + ending for row in rows)
+    path = write("t.jsonl", "")
+    path.write_bytes("".join(lines).encode())
+    table = read(path, [None] * 4, block_rows=2)
+    assert bool(table.source.templates) == (not set(odd) & set(',"'))
+    assert [table.column(at) for at in range(4)] == [[row[key] for row in rows] for key in rows[0]]

@@ -1,9 +1,8 @@
 """Turns a piece of delimited text into a block of rows."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,9 @@ from tundish.plugins.formats.delimited import records
 from tundish.plugins.formats.delimited.dialect import Dialect, split
 from tundish.plugins.formats.delimited.parsing import parse
 from tundish.wording import count
+
+_SPANS = "a quoted cell makes one row of lines {line}-{last_line}"
+_UNCLOSED = "a quote on line {line} is not closed, and runs on to line {last_line}"
 
 
 @dataclass(kw_only=True)
@@ -170,14 +172,15 @@ def _flaws(
         at: Flaw(at, "ragged-row", f"line {{line}} has {count(cells, 'cell')}, not {width}")
         for at, cells in ragged.items()
     }
-    mark = re.escape(dialect.mark)
-    sound = re.compile(rf'(?:(?:"(?:[^"]++|"")*+" *|[^"{mark}][^{mark}]*+|)(?:{mark}|\s*$))*+')
+    mark = f"\\x{ord(dialect.mark):02x}"
+    cell = rf'(?:"(?:[^"]|"")*" *|[^"{mark}][^{mark}]*|)'
     spanning = np.flatnonzero(extra_lines)
-    for at, row in zip(spanning.tolist(), rows.take(spanning).to_pylist(), strict=True):
-        message = "a quoted cell makes one row of lines {line}-{last_line}"
-        flaw = Flaw(at, "multi-line-row", message, "warning")
-        if at in ragged or not sound.fullmatch(row):
-            message = "a quote on line {line} is not closed, and runs on to line {last_line}"
-            flaw = Flaw(at, "unclosed-quote", message)
-        flaws[at] = replace(flaw, extra_lines=int(extra_lines[at]))
+    sound = pc.match_substring_regex(rows.take(spanning), rf"^{cell}(?:{mark}{cell})*\s*$")
+    for at, extra, is_sound in zip(
+        spanning.tolist(), extra_lines[spanning].tolist(), sound.to_pylist(), strict=True
+    ):
+        if is_sound and at not in ragged:
+            flaws[at] = Flaw(at, "multi-line-row", _SPANS, "warning", extra)
+        else:
+            flaws[at] = Flaw(at, "unclosed-quote", _UNCLOSED, "error", extra)
     return [flaws[at] for at in sorted(flaws)]

@@ -28,6 +28,7 @@ from tundish.plugins.formats.columns import as_requested, as_text, from_pandas, 
 from tundish.plugins.formats.copying import LineBlock, LineCopier
 from tundish.plugins.formats.delimited.records import line_ends, sliced
 from tundish.plugins.formats.jsonlines.keys import Keys, decoded, find_keys, whole_lines
+from tundish.plugins.formats.jsonlines.uniform import Template
 from tundish.plugins.formats.paths import ending, open_target
 from tundish.plugins.formats.streams import TextFile
 
@@ -40,7 +41,7 @@ class JsonLines(Format):
 
     def open(self, data: Any, layout: Layout) -> Source:
         file = TextFile.open(data, layout.encoding)
-        keys = find_keys(file)
+        keys, templates = find_keys(file)
         return _JsonSource(
             name=file.name,
             headers=list(keys),
@@ -50,6 +51,7 @@ class JsonLines(Format):
             types=list(keys.values()),
             file=file,
             keys=keys,
+            templates=templates,
         )
 
     def write(self, table: pd.DataFrame, path: Path) -> None:
@@ -66,12 +68,14 @@ class JsonLines(Format):
 class _JsonSource(Source):
     file: TextFile
     keys: Keys
+    templates: Mapping[int, Template]
 
     def parts(self, request: Request) -> Iterator[Part]:
-        for text in whole_lines(self.file):
+        for at, text in enumerate(whole_lines(self.file)):
             lines = text.splitlines(keepends=True) if request.block_rows else [text]
             for start in range(0, len(lines), step := request.block_rows or 1):
-                yield partial(_load, b"".join(lines[start : start + step]), self.keys, request)
+                piece = b"".join(lines[start : start + step])
+                yield partial(_load, piece, self.keys, self.templates.get(at), request)
 
     def copier(self, path: Path) -> Copier:
         mark = "" if self.file.encoding == "utf-8" or "utf" not in self.file.encoding else "\ufeff"
@@ -90,16 +94,16 @@ class _JsonBlock(LineBlock):
         return to_frame([cells.values for cells in self.columns.values()], list(self.columns))
 
 
-def _load(text: bytes, keys: Keys, request: Request) -> Block:
+def _load(text: bytes, keys: Keys, template: Template | None, request: Request) -> Block:
     ends = line_ends(text)
     lines = sliced(text, ends)
-    used = np.flatnonzero(pc.match_substring_regex(lines, r"\S").to_numpy(zero_copy_only=False))
-    lines = lines.take(used)
     flaws: list[Flaw] = []
-    if (table := _table(text, keys)) is not None and len(table) == len(lines) and _braced(lines):
-        columns = [Cells(whole(values)) for values in table.columns]
+    if template:
+        used, columns = np.arange(len(lines)), list(map(Cells, template.columns(text)))
     else:
-        columns, flaws = _one_by_one(lines.to_pylist(), keys)
+        used = np.flatnonzero(pc.match_substring_regex(lines, r"\S").to_numpy(zero_copy_only=False))
+        lines = lines.take(used)
+        columns, flaws = _parsed(text, lines, keys)
     return _JsonBlock(
         rows=len(lines),
         cells={at: as_requested(columns[at], kind) for at, kind in request.columns.items()},
@@ -109,6 +113,12 @@ def _load(text: bytes, keys: Keys, request: Request) -> Block:
         first_lines=used + 1,
         columns=dict(zip(keys, columns, strict=True)),
     )
+
+
+def _parsed(text: bytes, lines: pa.Array, keys: Keys) -> tuple[list[Cells], list[Flaw]]:
+    if (table := _table(text, keys)) is not None and len(table) == len(lines) and _braced(lines):
+        return [Cells(whole(values)) for values in table.columns], []
+    return _one_by_one(lines.to_pylist(), keys)
 
 
 def _braced(lines: pa.Array) -> bool:

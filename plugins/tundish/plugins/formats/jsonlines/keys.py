@@ -14,6 +14,7 @@ from tundish.plugins.formats.delimited.records import (
     LONGEST_RECORD,
     last_line_end,
 )
+from tundish.plugins.formats.jsonlines.uniform import Template
 from tundish.plugins.formats.streams import TextFile
 from tundish.threads import in_threads
 
@@ -41,8 +42,11 @@ def whole_lines(file: TextFile) -> Iterator[bytes]:
         yield rest + b"\n"
 
 
-def find_keys(file: TextFile) -> Keys:
-    """Every key in the file, since one may first appear on the last line, and its likely type."""
+def find_keys(file: TextFile) -> tuple[Keys, dict[int, Template]]:
+    """Every key in the file, since one may first appear on the last line, and its likely type.
+
+    Also gives the template of each piece of `whole_lines` that has one, by the piece's number.
+    """
     found: dict[str, set[type]] = {}
 
     def learn(lines: Sequence[bytes]) -> Keys:
@@ -60,12 +64,19 @@ def find_keys(file: TextFile) -> Keys:
     if first and (not keys or first == b"{" or first.startswith(b"[")):
         raise TundishError(f"{file.name} is not JSON Lines, which has one {{...}} on each line.")
 
-    def unless_known(text: bytes) -> bytes:
-        return b"" if _has_only(text, keys) else text
+    def look(text: bytes) -> tuple[Template | None, bytes]:
+        template = Template.of(text[: text.find(b"\n")], keys)
+        if template and template.fits(text):
+            return template, b""
+        return None, b"" if _has_only(text, keys) else text
 
-    for text in filter(None, in_threads(unless_known, whole_lines(file))):
-        keys = learn(text.splitlines())
-    return keys
+    templates = {}
+    for at, (template, unknown) in enumerate(in_threads(look, whole_lines(file))):
+        if template:
+            templates[at] = template
+        elif unknown:
+            keys = learn(unknown.splitlines())
+    return keys, {at: one for at, one in templates.items() if one.types == list(keys.values())}
 
 
 def _has_only(text: bytes, keys: Keys) -> bool:
