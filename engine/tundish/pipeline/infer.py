@@ -12,7 +12,7 @@ from tundish.errors import TundishError
 from tundish.pipeline.checking.run import Plan, Run
 from tundish.pipeline.checking.scoring import training_sample
 from tundish.pipeline.inferring.census import Census, counting
-from tundish.pipeline.inferring.columns import describe_column
+from tundish.pipeline.inferring.columns import add_short_names, describe_column
 from tundish.pipeline.inferring.draft import Draft, Guess
 from tundish.pipeline.inferring.orderings import guess_orderings
 from tundish.pipeline.inferring.ranges import guess_ranges
@@ -44,14 +44,18 @@ def infer(
     plan = Plan.of()
     with closing(plan.open(data, sheet, encoding)) as source:
         run = Run(source, plan, ignore=ignore, every_column=True)
-        columns = {name: Census(binding) for name, binding in run.reader.bindings.items()}
+        columns = {
+            name: Census(binding, source.headers[binding.position])
+            for name, binding in run.reader.bindings.items()
+        }
         blocks = counting(run.blocks("Reading"), columns)
         sample = training_sample(blocks, list(columns), SAMPLE_ROWS, seed)
     if sample.empty:
         raise TundishError(f"{source.name} has no rows or no columns to draft a ruleset from.")
     rows = next(iter(columns.values())).rows
     name = Path(source.name).stem if source.paths else "draft"
-    draft = Draft(name, rows, _conventions(run, sheet=sheet, encoding=encoding))
+    read = _conventions(run, columns.values(), sheet=sheet, encoding=encoding)
+    draft = Draft(name, rows, read, _saved_with(run))
     _guess(draft, columns, sample, seed)
     text = draft.text()
     if out is not None:
@@ -68,18 +72,25 @@ def infer(
     )
 
 
-def _conventions(run: Run, **given: str | None) -> Guess:
-    stated = (
-        given | {"delimiter": run.source.layout.delimiter} | run.reader.conventions.model_dump()
-    )
+def _conventions(run: Run, columns: Iterable[Census], **given: str | None) -> Guess:
+    """What the next file may not show. A few dates often fit both orders."""
+    stated = given | {"date_order": run.reader.conventions.date_order}
     read = Guess({key: value for key, value in stated.items() if value})
     for doubt in run.reader.doubts:
         if doubt.key == "decimal":
-            read.keys["decimal"] = "."
-            read.evidence.append('No cell shows which the decimal mark is. Confirm `decimal: "."`.')
-        else:
+            mark = read.keys["decimal"] = "." if doubt.other == "," else ","
+            read.evidence.append(
+                f'No cell shows which the decimal mark is. Confirm `decimal: "{mark}"`.'
+            )
+        elif any(census.needs_date_order for census in columns):
             read.evidence.append(f"The dates can be read in two ways. {doubt.question()}")
     return read
+
+
+def _saved_with(run: Run) -> dict[str, str]:
+    """What each file shows for itself, and what changes with the computer that saves it."""
+    found = {"delimiter": run.source.layout.delimiter, "decimal": run.reader.conventions.decimal}
+    return {key: value for key, value in found.items() if value}
 
 
 def _guess(draft: Draft, columns: dict[str, Census], sample: pd.DataFrame, seed: int) -> None:
@@ -88,6 +99,7 @@ def _guess(draft: Draft, columns: dict[str, Census], sample: pd.DataFrame, seed:
         if census.is_mixed(roles[name]):
             roles[name] = Role.FREE_TEXT
         describe_column(draft, name, census, roles[name])
+    add_short_names(draft, columns)
     sample = sample.sample(frac=1, random_state=np.random.default_rng(seed))
 
     def having(*wanted: Role) -> pd.DataFrame:

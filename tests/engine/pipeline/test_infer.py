@@ -71,3 +71,28 @@ def test_refuses_an_empty_table_and_never_replaces_its_input(write, cli):
     path = write("t.csv", "a,b\n1,2\n")
     assert cli("infer", path, "--out", path).code == 2
     assert cli("infer", path, "--out", path.with_suffix(".yaml")).code == 0
+
+
+def test_a_draft_suits_the_table_saved_another_way(tmp_path):
+    table = pd.DataFrame({"day": "2024-03-05", "UTS (MPa)": np.linspace(200, 260, 50).round(1)})
+    table.loc[3, "UTS (MPa)"] = 2000.5
+    table.to_csv(tmp_path / "here.csv", index=False)
+    other = table.rename(columns={"UTS (MPa)": "UTS [N/mm²]"})
+    other.to_csv(tmp_path / "there.csv", index=False, sep=";", decimal=",")
+    assert tundish.infer(tmp_path / "here.csv").notes == []
+    result = tundish.check(tmp_path / "there.csv", drafted(tmp_path / "here.csv", tmp_path))
+    assert result.findings[["row", "severity"]].to_numpy().tolist() == [[4, "warning"]]
+
+
+@pytest.mark.parametrize(
+    ("day", "said"), [("25/03/2024", "read: {date_order: day-first}"), ("05/03/2024", "two ways")]
+)
+def test_the_date_order_is_fixed_or_asked_for(write, day, said):
+    assert said in tundish.infer(write("t.csv", f"day,kg\n{day},1\n04/03/2024,2\n")).text
+
+
+def test_units_come_from_stacked_headers(write, tmp_path):
+    rows = "".join(f"H{at},7.{at},0.3{at},70{at},2{at}\n" for at in range(9))
+    path = write("t.csv", "炉号,成分(%),,浇注温度,强度（MPa）\n,Si,Mg,℃,\n" + rows)
+    columns = drafted(path, tmp_path).columns.values()
+    assert [column.unit or "" for column in columns] == ["", "%", "%", "°C", "MPa"]

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from tundish.contracts.outcome import CheckedBlock
 from tundish.contracts.values import Note, Numbers, Texts, Value
 from tundish.table.conventions import GUESSED_BLANKS
+from tundish.table.dates import DAY_AND_MONTH
 from tundish.table.reader import Binding
 from tundish.table.roles import Role
 from tundish.wording import figure
@@ -25,10 +26,12 @@ class Census:
     """One column, over every row."""
 
     binding: Binding
+    header: str
     rows: int = 0
     blanks: int = 0
     unreadable: int = 0
     has_balance: bool = False
+    needs_date_order: bool = False
     is_whole: bool = True
     blank_spellings: set[str] = field(default_factory=set)
     values: Counter[str] | None = field(default_factory=Counter)
@@ -59,6 +62,10 @@ class Census:
         self.rows += checked.rows
         if not column.complete:
             self._count_gaps(column, checked)
+        if self.binding.reading.type == "date" and not self.needs_date_order:
+            glance = np.flatnonzero(column.known)[:_GLANCE]
+            [cells] = checked.block.written(glance, [self.binding.position])
+            self.needs_date_order = bool(pc.match_substring_regex(cells, DAY_AND_MONTH).true_count)
         if isinstance(column, Texts):
             self._count_cells(column.strings.drop_null())
         elif isinstance(column, Numbers) and not column.is_date and self.is_whole:

@@ -1,14 +1,16 @@
 """Guesses each column's type, unit, presence, allowed values and uniqueness."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
+from unicodedata import normalize
 
 from tundish.pipeline.inferring.census import Census
 from tundish.pipeline.inferring.draft import Draft, Guess
 from tundish.table.headers import split_unit, without_unit
 from tundish.table.roles import Role
 from tundish.table.spelling import folded
-from tundish.table.units import is_unit
+from tundish.table.units import common_unit, is_unit
 from tundish.wording import count, did_you_mean, listing
 
 _STRAY = 0.01
@@ -19,7 +21,7 @@ _FEWEST_KEYS = 20
 
 def describe_column(draft: Draft, name: str, census: Census, role: Role) -> None:
     filled = f"Filled in {census.filled:,} of {count(census.rows, 'row')}."
-    column = draft.columns[name] = Guess(_reading(name, census, role), [filled])
+    column = draft.columns[name] = Guess(_reading(census, role), [filled])
     if census.is_mixed(role):
         column.keys = {"type": "text"}
     elif census.unreadable:
@@ -37,25 +39,50 @@ def describe_column(draft: Draft, name: str, census: Census, role: Role) -> None
         _guess_values(draft, name, census.values)
 
 
-def _reading(name: str, census: Census, role: Role) -> dict[str, Any]:
+def _reading(census: Census, role: Role) -> dict[str, Any]:
     how = census.binding.reading
     keys: dict[str, Any] = {"type": how.type}
     if how.type == "number":
         # Whole readings are still readings: the next may well have decimals.
         if census.is_whole and role in (Role.IDENTIFIER, Role.COUNTER, Role.CATEGORY):
             keys["type"] = "integer"
-        if unit := how.unit or _rarer_unit(name) or "%" * census.has_balance:
+        if unit := how.unit or _stated_unit(census.header) or "%" * census.has_balance:
             keys["unit"] = unit
     if census.blank_spellings:
         keys["blank"] = sorted(census.blank_spellings)
     return keys
 
 
-def _rarer_unit(header: str) -> str:
-    """A single letter in brackets is more often a label than a unit."""
-    unit = split_unit(header)[1]
-    is_stated = header.endswith((")", "]")) and len(unit) > 1 and not unit.lower().startswith("min")
-    return unit if is_stated and is_unit(unit) else ""
+def _stated_unit(header: str) -> str:
+    """In brackets on any line of the header, or alone on its last."""
+    lines = [line.strip() for line in normalize("NFKC", header).splitlines()]
+    alone = lines[-1:] if len(lines) > 1 and common_unit(lines[-1]) else []
+    bracketed = [split_unit(line)[1] for line in reversed(lines) if line.endswith((")", "]", "】"))]
+    for unit in (*alone, *bracketed):
+        # A single letter is more often a label than a unit, and `min` a minimum.
+        is_label = (len(unit) < 2 and unit != "%") or unit.lower().startswith("min")
+        if not is_label and is_unit(unit):
+            return unit
+    return ""
+
+
+def add_short_names(draft: Draft, columns: Mapping[str, Census]) -> None:
+    """So that `UTS (MPa)` is still found as `UTS [ksi]`, or under another group heading."""
+    short = {name: _short_name(name, census, draft) for name, census in columns.items()}
+    uses = Counter(folded(one) for name in short for one in {name, short[name]})
+    for name, alias in short.items():
+        if alias != name and uses[folded(alias)] == 1:
+            draft.columns[name].keys["aliases"] = [alias]
+
+
+def _short_name(name: str, census: Census, draft: Draft) -> str:
+    unit = draft.columns[name].keys.get("unit")
+    lines = [" ".join(line.split()) for line in census.header.splitlines()]
+    named = [line for line in lines if line and normalize("NFKC", line).strip("()[]") != unit]
+    if not named:
+        return name
+    stem, stated = split_unit(named[-1])
+    return stem if stem and stated == unit else named[-1]
 
 
 def _guess_key(draft: Draft, name: str, census: Census) -> None:

@@ -24,6 +24,8 @@ class Draft:
     name: str
     rows: int
     read: Guess
+    saved_with: dict[str, str]
+    """Keys of `read` that are only noted, so that a file saved another way is still read."""
     columns: dict[str, Guess] = field(default_factory=dict)
     key: str | None = None
     tables: dict[str, tuple[str, list[dict[str, Any]]]] = field(default_factory=dict)
@@ -49,8 +51,8 @@ class Draft:
         ]
         if self.key:
             lines.append(f"key: {_flow(self.key)}")
-        if self.read.keys:
-            lines += ["", *map(_comment, self.read.evidence), f"read: {_flow(self.read.keys)}"]
+        if reading := self._reading():
+            lines += ["", *reading]
         lines += ["", "columns:"]
         for name, column in self.columns.items():
             lines += [f"  {_comment(line)}" for line in column.evidence]
@@ -69,6 +71,15 @@ class Draft:
             "# detect: default",
         ]
         return "\n".join(lines) + "\n"
+
+    def _reading(self) -> list[str]:
+        lines = list(map(_comment, self.read.evidence))
+        if self.saved_with:
+            lines += [
+                _comment(f"The table was saved with {_flow(self.saved_with)}."),
+                _comment("Other files may differ, unless you state that under `read`."),
+            ]
+        return lines + [f"read: {_flow(self.read.keys)}"] * bool(self.read.keys)
 
 
 def _pairs(keys: dict[str, Any]) -> list[str]:

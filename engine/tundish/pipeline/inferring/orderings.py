@@ -71,7 +71,8 @@ def _orderings(draft: Draft, numbers: pd.DataFrame) -> Iterator[_Ordering]:
         if broken > _MOST_BROKEN * len(lower) or np.mean(lower < upper) < 0.5:
             continue
         by_chance = float(np.searchsorted(np.sort(upper), lower).mean() / len(lower))
-        surprising = by_chance >= 0.03 and by_chance * len(lower) >= 5 * (broken + 2)
+        # Sharing a stated unit is evidence in itself.
+        surprising = by_chance >= 0.03 and by_chance * len(lower) >= 5 * (broken + 2 - stated)
         alike = stated and correlations[low, high] >= _CLOSELY_RELATED
         if surprising or (alike and np.median(upper) < 2 * np.median(lower)):
             yield _Ordering(
