@@ -51,7 +51,9 @@ class Model(Record):
     def notes(self) -> list[str]:
         """What could not be modelled and why, and what is allowed for."""
         if not self.columns:
-            found = listing(f"{name}: {why}" for name, why in self.encoding.left_out.items())
+            found = listing(
+                (f"{name}: {why}" for name, why in self.encoding.left_out.items()), most=4
+            )
             return [f"No column of measurements can be modelled{f' ({found})' if found else ''}."]
         notes, needed = [], f"at least {self.detection.min_rows} rows with measurements"
         if self.too_small and not self.encoding.by:

@@ -52,6 +52,8 @@ class DetectionSummary(BaseModel):
     """Why the model no longer fits the process, if it does not."""
 
     def __str__(self) -> str:
+        if not self.scored:
+            return f"Detectors scored no row: {listing(self.why_not_scored, most=_SHOWN) or 'none passed the rules'}."
         votes = ", ".join(f"{name} {rows:,}" for name, rows in self.detectors.items())
         lines = [
             f"Detectors flagged {self.flagged:,} of {count(self.scored, 'row')} ({votes}),"
