@@ -65,6 +65,12 @@ def test_a_cut_page_keeps_every_rule_and_says_what_it_left_out(check):
     assert f"It leaves out {30_001 - len(data['findings']):,}." in page
 
 
+def test_notes_with_line_breaks_do_not_bury_the_findings(check):
+    table = "note,温度,alloy\n" + '"cracked\nat gate",700,A356\n' * 300 + "fine,90,A356\n"
+    page = (check(table) / "report.html").read_text("utf-8")
+    assert "This page holds 6 of 301 findings" in page
+
+
 def test_a_new_workbook_keeps_text_as_text(check):
     book = openpyxl.load_workbook(check(TABLE, "workbook") / "marked.xlsx")
     table = book["Table"]

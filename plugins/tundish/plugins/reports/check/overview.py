@@ -27,6 +27,7 @@ _ROWS_BYTES = 1_500_000
 _LONGEST_TEXT = 400
 _LONGEST_CELL = 80
 _AGREEMENTS_SHOWN = 12
+_MOST_REMARKS = 5
 
 
 class PageWriter(Destination):
@@ -60,7 +61,8 @@ class PageWriter(Destination):
         self._findings.add(findings)
 
     def finish(self, result: CheckResult) -> None:
-        summary, by_rule = result.summary, self._findings.by_rule()
+        summary = result.summary
+        by_rule = {rule: _worth_listing(found) for rule, found in self._findings.by_rule().items()}
         # The rules take turns, so that a cut leaves each of them some findings.
         in_turns = filter(None, chain.from_iterable(zip_longest(*by_rule.values())))
         findings = list(_within(map(self._entry, in_turns), _FINDINGS_BYTES, len(by_rule)))
@@ -104,6 +106,15 @@ class PageWriter(Destination):
             known.update(zip(numbers, cells, strict=False))
         for row in filter(known.__contains__, rows):
             yield row, [shortened(cell or "", _LONGEST_CELL) for cell in known[row]]
+
+
+def _worth_listing(findings: list[Finding]) -> list[Finding]:
+    """A column of notes with line breaks warns on every row, which would bury the rest."""
+    is_remark = all(
+        (one["stage"], one["severity"]) == ("read", "warning") and not one["column"]
+        for one in findings
+    )
+    return findings[:_MOST_REMARKS] if is_remark else findings
 
 
 def _within(items: Iterable[Any], room: int, at_least: int = 0) -> Iterator[Any]:
