@@ -195,7 +195,8 @@ def harmless(text: pa.Array) -> pa.Array:
 def format_of(data: Any) -> Format:
     """The installed format that reads `data`. A file that none claims is taken for CSV."""
     for plugin in installed().of(Format):
-        if (candidate := plugin()).accepts(data):
+        candidate: Format = plugin()
+        if candidate.accepts(data):
             return candidate
     if not isinstance(data, str | Path):
         raise TundishError(f"Tundish reads a path or a DataFrame, not a {type(data).__name__}.")
