@@ -21,7 +21,7 @@ from tundish.pipeline.learning.support import closest
 NOVEL = 0.03
 """A row nearer than this to a known one is a copy. Two known rows are typically 1 apart."""
 _STRAYING = 0.1
-_BACKING = 0.25
+_BACKING = 0.1
 _BARRED = 10.0
 
 
