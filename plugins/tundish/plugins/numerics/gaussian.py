@@ -12,7 +12,7 @@ Vector = NDArray[np.float64]
 
 # A block of this many pairs stays in the processor's cache between its three passes.
 _PAIRS_PER_BLOCK = 1 << 16
-_BLOCKS_PER_TASK = 48
+_BLOCKS_PER_TASK = 128
 # exp is many times slower on arguments whose result underflows. By bytes per number:
 _LEAST_EXPONENT = {8: -600.0, 4: -60.0}
 _SINGLE_REACH = -200.0

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Outcome = TypeVar("Outcome")
 
+_WIDE, _WIDE_SAMPLE = 120, 8000
+"""The small trees of so wide a table could not make use of more rows."""
 _CELLS_PER_TASK = 200_000
 _FEWEST_ROWS_PER_TASK, _MOST_ROWS_PER_TASK = 500, 4000
 
@@ -40,7 +42,9 @@ class Cellwise(TableDetector):
         from tundish.plugins.detectors.cellwise.learning import Learner
 
         rng = np.random.default_rng(seed)
-        return Learner(rows[rng.permutation(len(rows))[: self.sample]], rng).learn()
+        wide = len(rows.number_names) > _WIDE
+        size = min(self.sample, _WIDE_SAMPLE) if wide else self.sample
+        return Learner(rows[rng.permutation(len(rows))[:size]], rng).learn()
 
     def score(self, state: State, rows: Features) -> Scores:
         from tundish.plugins.detectors.cellwise.forest import deal

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tundish.contracts.detector import Features, State
+from tundish.contracts.detector import Features, Matrix, State
 from tundish.plugins.detectors.cellwise.clumps import (
     Clump,
     find_clumps,
@@ -18,8 +18,8 @@ from tundish.plugins.detectors.cellwise.hearing import Testimony, agreement, hea
 from tundish.plugins.detectors.cellwise.relations import fit_relations
 from tundish.plugins.detectors.cellwise.scales import (
     FARTHEST,
+    centre_and_step,
     encode,
-    fit_scales,
     quantiles,
     rare_error,
     straight_tail_end,
@@ -58,21 +58,22 @@ class Learner:
 
     def __init__(self, rows: Features, rng: np.random.Generator) -> None:
         self.rows, self.width = rows, len(rows.number_names)
-        self.numbers = np.ascontiguousarray(rows.numbers.T)
-        self.clumps = [find_clumps(column) for column in self.numbers]
-        columns = zip(self.clumps, self.numbers, strict=True)
-        self.scales = fit_scales([values[~in_any(clumps, values)] for clumps, values in columns])
+        self.spread = in_threads if len(rows) >= _FEWEST_FOR_THREADS else map
+        surveys = self.spread(_survey, rows.numbers.T)
+        self.numbers, self.clumps, centres, steps = zip(*surveys, strict=True)
+        self.scales = {"centre": np.array(centres), "step": np.array(steps)}
         self.cells = encode(self.scales, rows)
         self.folds = deal(self.cells)
         self.trial = slice(_WIDE_TRIAL_ROWS if len(self.cells) > _WIDE else _TRIAL_ROWS)
         self.nursery = Nursery.of(self.cells, self.folds, rng)
 
     def learn(self) -> State:
-        spread = in_threads if len(self.rows) >= _FEWEST_FOR_THREADS else map
-        learned = list(spread(self._number_forest, range(self.width)))
+        learned = list(self.spread(self._number_forest, range(self.width)))
         found = list(filter(None, learned))
         groves = [joined([each.grove for each in found])] if found else []
-        groves += filter(None, spread(self._category_forest, range(self.width, len(self.cells))))
+        groves += filter(
+            None, self.spread(self._category_forest, range(self.width, len(self.cells)))
+        )
         trial = self.cells[: self.width, self.trial].T.astype(np.float64)
         suspects = np.any([np.zeros(len(trial)), *(each.suspects for each in found)], axis=0)
         to_beat = np.array([each.smallest_found if each else 0 for each in learned])
@@ -99,7 +100,7 @@ class Learner:
         centre, step = self.scales["centre"][column], self.scales["step"][column]
         fences = {clump.side: float((clump.fence - centre) / step) for clump in clumps}
         floor, ceiling = (fences.get(side, side * FARTHEST) for side in (-1, 1))
-        found, counts = np.unique(self.numbers[column, barred], return_counts=True)
+        found, counts = np.unique(self.numbers[column][barred], return_counts=True)
         noise, limit = _limits(forest["values"][0, self.trial], testimony, self.width)
         (span,) = quantiles(testimony.high - testimony.low, 0.5)
         return Learned(
@@ -151,10 +152,17 @@ class Learner:
 
     def _in_another_unit(self, column: int, testimony: Testimony, rows: slice) -> NDArray[np.bool_]:
         expected = self._unscaled(column, testimony.middle)
-        return in_another_unit(self.numbers[column, rows], expected)
+        return in_another_unit(self.numbers[column][rows], expected)
 
     def _unscaled(self, column: int, cells: Cells) -> NDArray[np.float64]:
         return np.asarray(self.scales["centre"][column] + self.scales["step"][column] * cells)
+
+
+def _survey(column: Matrix) -> tuple[Matrix, list[Clump], float, float]:
+    """A column's values side by side, its clumps, and the centre and step of the rest."""
+    values = np.ascontiguousarray(column)
+    clumps = find_clumps(values)
+    return values, clumps, *centre_and_step(values[~in_any(clumps, values)])
 
 
 def _limits(values: Cells, testimony: Testimony, width: int) -> tuple[float, float]:

@@ -11,23 +11,20 @@ Values = NDArray[np.floating[Any]]
 
 FARTHEST = 1e9
 _HEAVIEST = 2.5
-
-
-def fit_scales(columns: list[Matrix]) -> State:
-    """The middle of each column, and the usual size of a step away from it."""
-    centres, steps = zip(*map(_centre_and_step, columns), strict=True)
-    return {"centre": np.array(centres), "step": np.array(steps)}
-
-
-def scaled(scales: State, numbers: Matrix) -> Matrix:
-    return np.asarray(((numbers - scales["centre"]) / scales["step"]).clip(-FARTHEST, FARTHEST))
+_ROWS_AT_ONCE = 500
 
 
 def encode(scales: State, rows: Features) -> NDArray[np.float32]:
     """By column, then row: the scaled numbers, then the categories' codes. NaN where unknown."""
-    codes = np.where(rows.categories < 0, np.nan, rows.categories)
-    table = np.hstack([scaled(scales, rows.numbers), codes], dtype=np.float32)
-    return np.ascontiguousarray(table.T)
+    width = len(rows.number_names)
+    cells = np.empty((width + len(rows.category_names), len(rows)), dtype=np.float32)
+    # A block is turned round within the processor's cache.
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        block = slice(start, start + _ROWS_AT_ONCE)
+        scaled = (rows.numbers[block] - scales["centre"]) / scales["step"]
+        cells[:width, block] = scaled.clip(-FARTHEST, FARTHEST, out=scaled).T
+    cells[width:] = np.where(rows.categories < 0, np.nan, rows.categories).T
+    return cells
 
 
 def quantiles(values: Values, *shares: float) -> list[float]:
@@ -63,7 +60,8 @@ def straight_tail_end(sizes: Values, reach: float) -> float:
     return high + reach * (1 + 10 / len(sizes)) * (high - middle)
 
 
-def _centre_and_step(column: Matrix) -> tuple[float, float]:
+def centre_and_step(column: Matrix) -> tuple[float, float]:
+    """The middle of a column, and the usual size of a step away from it."""
     (centre,) = quantiles(column, 0.5)
     away = np.abs(column - centre)
     # Ties are left out: in a column that is mostly zero, the other values set the scale.

@@ -30,8 +30,11 @@ _HIGHEST = np.finfo(np.float32).max
 
 def laid_out(cells: Cells) -> Cells:
     """By row, every column twice: with its blanks below any cut, then with them above."""
-    by_row = np.ascontiguousarray(cells.T)
-    return np.hstack([np.fmax(by_row, -np.inf), np.fmin(by_row, np.inf)])
+    table = np.empty((cells.shape[1], 2, len(cells)), dtype=np.float32)
+    table[:, 0] = cells.T
+    np.fmin(table[:, 0], np.inf, out=table[:, 1])
+    np.fmax(table[:, 0], -np.inf, out=table[:, 0])
+    return table.reshape(len(table), 2 * len(cells))
 
 
 @kernel(error_model="numpy")
