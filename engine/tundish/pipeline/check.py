@@ -14,7 +14,8 @@ from tundish.pipeline.checking.evidence import Evidence
 from tundish.pipeline.checking.findings import table_findings
 from tundish.pipeline.checking.folder import Folder
 from tundish.pipeline.checking.keeping import Kept
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.pipeline.checking.tally import Tally
 from tundish.pipeline.checking.tidying import tidy_rows
 from tundish.pipeline.destination import destination_of

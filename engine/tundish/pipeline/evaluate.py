@@ -11,7 +11,8 @@ import pandas as pd
 from tundish.detection.fitting import SAMPLE_ROWS
 from tundish.detection.spec import Detection
 from tundish.errors import TundishError
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.pipeline.evaluation.cases import Case, labelled_case, planted_cases
 from tundish.pipeline.evaluation.metrics import measure
 from tundish.pipeline.evaluation.planting import KINDS

@@ -13,7 +13,8 @@ from tundish.detection.fitting import fit_model
 from tundish.detection.model_file import save_model
 from tundish.detection.spec import Detection
 from tundish.errors import TundishError
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.pipeline.evaluation.labels import wrong_by_label
 from tundish.pipeline.tuning import TRIALS, obstacle_to_tuning, tune, with_false_alarms
 from tundish.registry import Choice

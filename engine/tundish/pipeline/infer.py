@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from tundish.errors import TundishError
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.pipeline.checking.scoring import training_sample
 from tundish.pipeline.inferring.census import Census, counting
 from tundish.pipeline.inferring.columns import add_short_names, describe_column

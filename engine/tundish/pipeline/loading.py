@@ -14,7 +14,8 @@ from tundish.contracts.format import Mask, Source
 from tundish.contracts.outcome import CheckedBlock
 from tundish.contracts.values import Note
 from tundish.errors import TundishError
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.ruleset.frames import frame_of
 from tundish.ruleset.loading import Rules
 from tundish.ruleset.ruleset import Ruleset

@@ -16,7 +16,8 @@ from tundish.contracts.destination import FINDINGS
 from tundish.contracts.format import Layout
 from tundish.contracts.outcome import CheckedBlock
 from tundish.pipeline.checking.findings import table_findings
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.pipeline.checking.tally import Tally
 from tundish.pipeline.monitoring.alarms import alarms_of
 from tundish.pipeline.monitoring.arrivals import arrivals

@@ -99,7 +99,9 @@ def read_document(path: Path, name: str) -> Any:
         raise MistakesError([Mistake(Place(name), "is over 1 MB. Keep long tables in a CSV file.")])
     try:
         stored = path.read_bytes()
-        text = stored.decode(encoding_of(stored)).replace("\xa0", " ")
+        text = stored.decode("ascii" if stored.isascii() else encoding_of(stored)).replace(
+            "\xa0", " "
+        )
     except UnicodeError:
         raise MistakesError([Mistake(Place(name), "is not text. Save it as UTF-8.")]) from None
     builder = _Builder(name, text.splitlines())

@@ -14,7 +14,8 @@ import pandera.pandas as pandera
 from tundish.contracts.outcome import ACCEPTED, ERROR, SEVERITIES, Outcome
 from tundish.contracts.rule import OrderedRule, SurveyingRule, TableRule
 from tundish.contracts.values import Numbers, Texts, Value
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.ruleset.assessing import assess, assess_in_order, informed, tally
 from tundish.ruleset.frames import frame_of, value_of
 from tundish.ruleset.ruleset import NamedRule, Ruleset

@@ -16,6 +16,7 @@ from tundish.table.dates import DAY_AND_MONTH
 
 HEAD_ROWS = 2_000
 _SCAN_ROWS = 50_000
+_ENOUGH_CELLS = 20_000
 GUESSED_BLANKS = ("NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "None", "?", "#N/A")
 """What a column of numbers or dates that no ruleset describes may write for a blank."""
 
@@ -74,10 +75,13 @@ def decimal_marks(sample: Sample, positions: Sequence[int]) -> list[str]:
     marks: list[str] = []
     continental = sample.source.layout.delimiter == ";"
     for stretch in sample.stretches(sample.written(positions)):
-        numbers = _matching(_written(stretch), _NUMBER_LIKE)
-        votes = {mark: len(_matching(numbers, pattern)) for mark, pattern in _MARKED.items()}
-        if any(votes.values()):
-            return [max(votes, key=votes.__getitem__)]
+        texts = _written(stretch)
+        # In a wide table, a part of the cells usually settles it.
+        for some in (texts[:: len(texts) // _ENOUGH_CELLS + 1], texts):
+            numbers = _matching(some, _NUMBER_LIKE)
+            votes = {mark: len(_matching(numbers, form)) for mark, form in _MARKED.items()}
+            if any(votes.values()):
+                return [max(votes, key=votes.__getitem__)]
         if len(_matching(numbers, r"\d[.,]\d{3}" if continental else r"\d,\d{3}")):
             marks = [",", "."] if continental and len(_matching(numbers, ",")) else [".", ","]
         # Between commas, decimal commas would have needed quotes from the first rows on.
@@ -202,7 +206,8 @@ def _written(stretch: Mapping[int, Cells]) -> pa.Array:
                 else cells.values.filter(np.isnan(cells.numbers))
             )
             columns.append(pc.utf8_trim_whitespace(typed.drop_null().cast(pa.string())))
-    return _matching(pa.concat_arrays(columns), ".")
+    texts = pa.concat_arrays(columns)
+    return texts.filter(pc.not_equal(texts, ""))
 
 
 def _matching(texts: pa.Array, pattern: str) -> pa.Array:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 SYNTHETIC = ""
 """The key of the mark that covers whole rows."""
 _ESTIMATES = ("_low", "_high", "_probability", "_filled", "_outside")
+_ABOUT_ROWS = ("source", "target_met", "target_chance", "main_parts", "nearest_row", "nearest_name")
 
 
 def own_columns(
@@ -17,10 +18,10 @@ def own_columns(
     if "synthetic" in free:
         own.add(marks.setdefault(SYNTHETIC, free["synthetic"]))
     for name in headers:
-        if {f"{name}_low", f"{name}_high"} <= free.keys() or f"{name}_probability" in free:
+        # Without the mark, `X_low` and `X_high` are the user's own limits.
+        if f"{name}_filled" in free:
             own |= {free[name + ending] for ending in _ESTIMATES if name + ending in free}
-            if f"{name}_filled" in free:
-                marks[name] = free[f"{name}_filled"]
-    if marks.keys() - {SYNTHETIC} and "source" in free:
-        own.add(free["source"])
+            marks[name] = free[f"{name}_filled"]
+    if marks.keys() - {SYNTHETIC}:
+        own |= {free[name] for name in _ABOUT_ROWS if name in free}
     return own, marks

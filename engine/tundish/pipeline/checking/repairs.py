@@ -102,12 +102,14 @@ class Repairs:
         rows, values = rows[column.low == column.high], column.low[column.low == column.high]
         tried = np.stack([values * change.scale + change.offset for _, change in slips], axis=1)
         plausible = self._is_usual(name, tried, unless_known=True)
-        if name in self._usual and units:
-            # If even the column's typical value fails, the whole column may be in another unit.
-            typical = np.full(len(rows), np.mean(self._usual[name]))
-            all_off = self._is_usual(name, values, unless_known=False)
-            all_off[all_off] = ~self._passes(name, rows[all_off], typical[all_off])
-            plausible[all_off, : len(units)] = True
+        ordinary = self._is_usual(name, values, unless_known=False)
+        plausible[ordinary] = False
+        if units and ordinary.any():
+            # If even its typical value fails, the whole column may be in another unit.
+            typical = np.full(ordinary.sum(), np.mean(self._usual[name]))
+            plausible[ordinary, : len(units)] = ~self._passes(name, rows[ordinary], typical)[
+                :, None
+            ]
         tried[~plausible] = np.nan
         works = self._passes(name, np.repeat(rows, len(slips)), tried.ravel()).reshape(tried.shape)
         solved = works.any(axis=1)

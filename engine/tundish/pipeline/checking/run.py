@@ -2,16 +2,15 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
 
-from tundish.contracts.format import Layout, Part, Request, Source
+from tundish.contracts.format import Part, Request, Source
 from tundish.contracts.outcome import CheckedBlock
 from tundish.contracts.rule import SurveyingRule
 from tundish.detection.spec import Detection
@@ -19,55 +18,25 @@ from tundish.errors import TundishError
 from tundish.pipeline.checking.checker import Checker, trusted_rows
 from tundish.pipeline.checking.evidence import Evidence, gather, in_batches
 from tundish.pipeline.checking.findings import findings_of
+from tundish.pipeline.checking.plan import Plan
 from tundish.pipeline.checking.scoring import Scorer, training_sample
 from tundish.pipeline.checking.sequence import Sequence as BlockSequence
 from tundish.progress import track
 from tundish.ruleset.assessing import informed, tally
-from tundish.ruleset.loading import Rules, load_ruleset
-from tundish.ruleset.model import RulesetSpec
 from tundish.ruleset.ruleset import Ruleset
 from tundish.table.applying import rules_for
 from tundish.table.reader import Reader
 from tundish.table.settling import settle
-from tundish.table.sources import open_source
 from tundish.threads import in_threads
 from tundish.wording import did_you_mean, listing
 
 if TYPE_CHECKING:
     from tundish.detection.model import Model
-    from tundish.detection.model_file import SavedModel
 
 Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 """Like `map`, in order, on threads or on a cluster."""
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What to run, known before any data is read."""
-
-    ruleset: Ruleset
-    saved: "SavedModel | None" = None
-    model_ruleset: Ruleset | None = None
-    paths: Sequence[Path] = ()
-
-    @classmethod
-    def of(cls, rules: Rules | None = None, model: str | Path | None = None) -> "Plan":
-        if model is None:
-            ruleset = _no_rules() if rules is None else load_ruleset(rules)
-            return cls(ruleset, paths=ruleset.paths)
-        from tundish.detection.model_file import load_model
-
-        saved = load_model(model)
-        own = load_ruleset(saved.ruleset) if saved.ruleset else _no_rules()
-        ruleset = own if rules is None else load_ruleset(rules)
-        return cls(ruleset, saved, own, [Path(model), *ruleset.paths])
-
-    def open(self, data: Any, sheet: str | None = None, encoding: str | None = None) -> Source:
-        read = self.ruleset.spec.read
-        layout = Layout(sheet or read.sheet, encoding or read.encoding, read.delimiter, read.header)
-        return open_source(data, layout)
 
 
 class Run:
@@ -241,7 +210,3 @@ def _tallies(checker: Checker, part: Part) -> dict[str, Counter[str]]:
     scope, trusted = checker.reader.read(block), trusted_rows(block)
     surveying = (rule for rule in checker.rules if isinstance(rule.check, SurveyingRule))
     return {rule.name: tally(rule, scope, trusted) for rule in surveying}
-
-
-def _no_rules() -> Ruleset:
-    return Ruleset(RulesetSpec.model_validate({"tundish": 1, "detect": {}}))

@@ -9,7 +9,8 @@ import pandas as pd
 from tundish.contracts.outcome import CheckedBlock
 from tundish.contracts.rule import TableRule
 from tundish.errors import TundishError
-from tundish.pipeline.checking.run import Plan, Run
+from tundish.pipeline.checking.plan import Plan
+from tundish.pipeline.checking.run import Run
 from tundish.ruleset.assessing import tally
 from tundish.ruleset.document import Mistake, Place
 from tundish.ruleset.model import ExampleSpec

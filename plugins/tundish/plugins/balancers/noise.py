@@ -52,7 +52,7 @@ class NoiseTest:
         self._points, self._members, self._numbers = points, members, numbers
         self._own = own = np.ascontiguousarray(points[members])
         self._k = neighbours.shape[1]
-        self._exact = extra * len(points) <= _EXACT_PAIRS
+        self._exact = extra * len(points) * max(points.shape[1] / 16, 1) <= _EXACT_PAIRS
         if not self._exact:
             sample = max(_FEWEST_RIVALS, _EXACT_PAIRS // 2 // len(own))
             others = points[np.sort(random.permutation(np.flatnonzero(~members))[:sample])]
