@@ -115,6 +115,14 @@ def test_unique_agrees_with_pandas(rows, key, block_rows):
     ] == list(firsts)
 
 
+def test_a_counter_that_starts_again_names_the_first_rows():
+    table = pd.DataFrame({"shot": [*range(5, 15), *range(20, 25), 7, 24, 16, *range(13, 16)]})
+    rules = {"tundish": 1, "columns": {"shot": {"type": "integer", "unique": True}}}
+    findings = tundish.check(table, rules, block_rows=5).findings
+    firsts = findings["message"].str.extract(r"row (\d+)")[0].astype(int)
+    assert dict(zip(findings["row"], firsts, strict=True)) == {16: 3, 17: 15, 19: 9, 20: 10}
+
+
 def test_block_size_changes_no_score():
     data = Path(__file__).parents[3] / "docs/examples/castings.csv"
     whole, cut = (tundish.check(data, "squeeze-casting", block_rows=rows) for rows in (None, 17))

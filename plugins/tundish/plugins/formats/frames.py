@@ -23,7 +23,7 @@ from tundish.contracts.format import (
 from tundish.plugins.formats.columns import as_requested, as_text, from_pandas
 from tundish.plugins.formats.delimited.writing import CsvCopier, arrays
 
-_BLOCK_ROWS = 131_072
+_BLOCK_ROWS = 262_144
 _BLOCK_CELLS = 4_000_000
 
 

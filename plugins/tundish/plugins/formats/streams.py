@@ -14,7 +14,7 @@ from tundish.contracts.encoding import encoding_of
 from tundish.errors import TundishError
 from tundish.plugins.formats.paths import locate, rewritten
 
-CHUNK_BYTES = 4 << 20
+CHUNK_BYTES = 8 << 20
 _GZIP = b"\x1f\x8b"
 
 
@@ -76,7 +76,7 @@ class TextFile:
 
     def _detect_encoding(self) -> str:
         # Only the stretch with the first unusual byte says anything about the encoding.
-        for _, stored in zip(range(8), self._stored(CHUNK_BYTES), strict=False):
+        for _, stored in zip(range(4), self._stored(CHUNK_BYTES), strict=False):
             if not stored.isascii():
                 sample = stored[:65_536] if b"\0" in stored else _unusual_cells(stored)
                 return encoding_of(sample)

@@ -44,12 +44,17 @@ class SeenKeys:
 
     def __init__(self) -> None:
         self._runs: list[_Run] = []
+        self._counted: list[tuple[int, int, int]] = []
+        """The first key, first row and length of each stretch that so far only counts up by one."""
 
     def first_rows(self, keys: Keys, rows: Positions) -> Positions:
         """For each key, the first row that had it, which is its own row if it is new."""
         if not len(rows):
             return rows
         rising = bool((keys[0, 1:] > keys[0, :-1]).all())
+        if rising and self._counts_on(keys, rows):
+            return rows
+        self._spell_out_counts()
         if rising and all(keys[0, 0] > run.keys[0, -1] for run in self._runs):
             # Serial numbers, the usual key, need no sorting and no search.
             self._keep(_Run(keys.copy(), rows), merge=len(self._runs) > 1000)
@@ -73,6 +78,23 @@ class SeenKeys:
         answer = np.empty_like(rows)
         answer[order] = np.repeat(firsts, np.diff(starts, append=len(rows)))
         return answer
+
+    def _counts_on(self, keys: Keys, rows: Positions) -> bool:
+        """A shot counter, the commonest key, needs no memory for each row."""
+        first, length = int(keys[0, 0]), len(rows)
+        unbroken = int(keys[0, -1]) - first == rows[-1] - rows[0] == length - 1
+        follows = not self._counted or first >= self._counted[-1][0] + self._counted[-1][2]
+        if counts_on := bool(len(keys) == 1 and not self._runs and unbroken and follows):
+            self._counted.append((first, int(rows[0]), length))
+        return counts_on
+
+    def _spell_out_counts(self) -> None:
+        for first, row, length in self._counted:
+            steps = np.arange(length)
+            self._keep(
+                _Run(steps.astype(np.uint64)[None] + np.uint64(first), steps + row), merge=True
+            )
+        self._counted = []
 
     def _keep(self, run: _Run, *, merge: bool) -> None:
         while (
