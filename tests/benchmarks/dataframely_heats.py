@@ -21,24 +21,24 @@ class Heats(dy.Schema):
     tensile_strength, yield_strength = _number(0), _number(0)
 
     @dy.rule()
-    def sums_to_100(cls):
+    def sums_to_100(self):
         return (pl.col("Al") + pl.col("Si") + pl.col("Mg") + pl.col("Cu") - 100).abs() <= 0.5
 
     @dy.rule()
-    def liquid_above_liquidus(cls):
+    def liquid_above_liquidus(self):
         return (pl.col("process") != "liquid") | (pl.col("pour_temp") > pl.col("liquidus"))
 
     @dy.rule()
-    def semi_solid_in_range(cls):
+    def semi_solid_in_range(self):
         inside = pl.col("pour_temp").is_between(pl.col("solidus"), pl.col("liquidus"))
         return (pl.col("process") != "semi-solid") | inside
 
     @dy.rule()
-    def walls_in_order(cls):
+    def walls_in_order(self):
         return pl.col("wall_min") <= pl.col("wall_max")
 
     @dy.rule()
-    def yield_below_tensile(cls):
+    def yield_below_tensile(self):
         return pl.col("yield_strength") <= pl.col("tensile_strength")
 
 

@@ -1,6 +1,8 @@
 """Timing helpers that every benchmark shares."""
 
 import importlib.util
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -51,6 +53,21 @@ def process(*command, repeats=3):
             raise RuntimeError(f"{command} exited with {code}: {done.stderr[-2000:]}")
         runs.append((float(wall), float(peak)))
     return min(runs)
+
+
+def in_turns(commands, out, rounds=7):
+    """`process` for each command, taking turns so that the disk's moods hit them alike.
+
+    Each starts with the folder `out` empty and nothing waiting to be written.
+    """
+    runs = []
+    for _ in range(rounds):
+        for command in commands:
+            shutil.rmtree(out, ignore_errors=True)
+            out.mkdir()
+            os.sync()
+            runs.append(process(*command, repeats=1))
+    return [min(runs[at :: len(commands)]) for at in range(len(commands))]
 
 
 def race(what, ours, peer_name, peer, target=""):

@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks.harness import TUNDISH, Figure, process
+from tests.benchmarks.harness import TUNDISH, Figure, in_turns, process
 from tests.benchmarks.rules import RULES, heats_file
 
 WITHOUT_REPORT = [
@@ -16,8 +16,8 @@ WITHOUT_REPORT = [
 def measure_report_cost(scratch, rows=5_000_000):
     path, _ = heats_file(scratch, rows)
     arguments = ["check", path, "--rules", RULES, "--out", scratch / "out"]
-    bare, _ = process(*WITHOUT_REPORT, *arguments)
-    full, _ = process(*TUNDISH, *arguments)
+    commands = [[*start, *arguments] for start in (WITHOUT_REPORT, TUNDISH)]
+    (bare, _), (full, _) = in_turns(commands, scratch / "out")
     yield Figure(
         f"Time that report.html adds to a check of {rows:,} simulated rows",
         f"{full / bare - 1:.0%} ({full:.3g} s)",

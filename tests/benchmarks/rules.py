@@ -9,7 +9,16 @@ import polars as pl
 
 import tundish
 from tests.benchmarks import dataframely_heats
-from tests.benchmarks.harness import SHARED, TUNDISH, Figure, process, race, seconds, shared_tool
+from tests.benchmarks.harness import (
+    SHARED,
+    TUNDISH,
+    Figure,
+    in_turns,
+    process,
+    race,
+    seconds,
+    shared_tool,
+)
 
 RULES = SHARED / "tools/heats.yaml"
 
@@ -70,8 +79,11 @@ def pandera_split(schema, table):
 
 
 def measure_file(scratch):
-    path, wall, peak = check_file(scratch, 5_000_000)
-    peer, peer_peak = process(sys.executable, Path(dataframely_heats.__file__), path, scratch)
+    (path, faulty), out = heats_file(scratch, 5_000_000), scratch / "out"
+    theirs = [sys.executable, Path(dataframely_heats.__file__), path, out]
+    ours = [*TUNDISH, "check", path, "--rules", RULES, "--out", out]
+    (peer, peer_peak), (wall, peak) = in_turns([theirs, ours], out)
+    assert json.loads((out / "summary.json").read_text())["rejected"] == faulty
     yield race("CSV to CSV, 5 million rows, 1% bad, whole process", wall, "dataframely", peer, "2×")
     share = f"{peak:.0f} MB ({peak / peer_peak:.0%})"
     yield Figure("Its peak memory", share, f"dataframely {peer_peak:.0f} MB", "under 33%")

@@ -17,6 +17,7 @@ _MOVING = 0.1
 _FURTHER_RANGES = 3
 _FURTHER_TURNS = 12
 _SETTING_VALUES = 5
+_BRIEFLY = 0.005
 # Just short of a slipped decimal point, which drift never excuses.
 _FACTOR = 9
 
@@ -39,11 +40,14 @@ class Drift(Record):
         by_period = numbers[moving].groupby(periods)
         levels = by_period.median()
         scatter = (by_period.quantile(0.8) - by_period.quantile(0.2)).median()
+        is_setting = (numbers[moving].nunique() <= _SETTING_VALUES) & (scatter == 0)
+        # A setting that was tried only briefly is no period's median, but is a level all the same.
+        tried = numbers[moving].quantile([_BRIEFLY, 1 - _BRIEFLY], interpolation="nearest")
         low, high = _room(
-            levels.min().to_numpy(),
-            levels.max().to_numpy(),
+            levels.min().mask(is_setting, tried.min()).to_numpy(),
+            levels.max().mask(is_setting, tried.max()).to_numpy(),
             scatter.to_numpy(),
-            settings=(numbers[moving].nunique() <= _SETTING_VALUES).to_numpy() & (scatter == 0),
+            settings=is_setting.to_numpy(),
         )
         marks = (
             pd.DataFrame({code: codes == code for code in np.unique(codes)[:50]}, dtype=float)

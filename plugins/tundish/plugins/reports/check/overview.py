@@ -20,7 +20,7 @@ from tundish.plugins.reports.page import write_page
 from tundish.results.check import CheckResult
 from tundish.results.summary import Summary
 
-_MOST_FINDINGS = 2000
+_MOST_FINDINGS = 1000
 _MOST_CELLS = 200_000
 _FINDINGS_BYTES = 1_500_000
 _ROWS_BYTES = 1_500_000
