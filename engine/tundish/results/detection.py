@@ -53,8 +53,8 @@ class DetectionSummary(BaseModel):
 
     def __str__(self) -> str:
         if not self.scored:
-            whys = listing(self.why_not_scored, most=_SHOWN) or "none passed the rules"
-            return f"Detectors scored no row: {whys}."
+            why = listing(self.why_not_scored, most=_SHOWN) or "none passed the rules"
+            return f"Detectors scored no row: {why}."
         votes = ", ".join(f"{name} {rows:,}" for name, rows in self.detectors.items())
         lines = [
             f"Detectors flagged {self.flagged:,} of {count(self.scored, 'row')} ({votes}),"
