@@ -5,7 +5,7 @@ import pandas as pd
 
 import tundish
 from tests.benchmarks.harness import SHARED, TUNDISH, Figure, process
-from tests.benchmarks.rules import RULES, heats_file
+from tests.benchmarks.heats import RULES, heats_file
 
 
 def shared_tables(shared):

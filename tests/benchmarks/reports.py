@@ -3,7 +3,7 @@
 import sys
 
 from tests.benchmarks.harness import TUNDISH, Figure, in_turns, process
-from tests.benchmarks.rules import RULES, heats_file
+from tests.benchmarks.heats import RULES, heats_file
 
 WITHOUT_REPORT = [
     sys.executable,

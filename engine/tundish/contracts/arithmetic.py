@@ -63,7 +63,8 @@ def divide(a: Numbers, b: Numbers) -> Numbers:
 
 def pointwise(operation: Callable[..., Floats], *terms: Numbers) -> Numbers:
     """For an operation with no simple bounds. Intervals and undefined results are unknown."""
-    result = operation(*(np.where(term.low == term.high, term.low, np.nan) for term in terms))
+    with np.errstate(all="ignore"):
+        result = operation(*(np.where(term.low == term.high, term.low, np.nan) for term in terms))
     result = np.where(np.isfinite(result), result, np.nan)
     return Numbers(result, result, size=np.abs(result))
 
