@@ -37,6 +37,8 @@ class Site:
     def run(self, *command, expect=0):
         hidden = ("PYTHONPATH", "VIRTUAL_ENV", "GIT_DIR", "GIT_INDEX_FILE")
         env = {name: value for name, value in os.environ.items() if name not in hidden}
+        # Like pip, uv should trust the system's certificates, as a company's proxy requires.
+        env = {"PATH": os.defpath, "UV_SYSTEM_CERTS": "1"} | env
         ran = subprocess.run(command, cwd=self.folder, env=env, capture_output=True, text=True)
         assert ran.returncode == expect, ran.stdout + ran.stderr
         return ran
