@@ -11,7 +11,10 @@ from urllib.parse import quote
 
 PASSWORD = "s3cr#t@word"
 SEARCH_PATH = os.pathsep.join(
-    [*map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)), os.environ["PATH"]]
+    [
+        *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)),
+        *os.get_exec_path(),
+    ]
 )
 
 

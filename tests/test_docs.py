@@ -33,7 +33,9 @@ def run(command, cli):
     if words[0] == "tundish" and not re.search(r"[|<>;&*$]", re.sub(r"\".*?\"|'.*?'", "", command)):
         ran = cli(*words[1:])
         return ran.code, ran.out + ran.err
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.getenv('PATH', os.defpath)}"
+    }
     done = subprocess.run(command, shell=True, capture_output=True, text=True, env=env, check=False)
     return done.returncode, done.stdout + done.stderr
 
