@@ -78,7 +78,7 @@ def test_a_word_repeated_among_numbers_tells_the_encoding(read, write, encoding,
 
 
 def test_gzip_is_read_and_copied_as_gzip(read, write, tmp_path):
-    table = read(write("t.csv.gz", gzip.compress(CLEAN.encode())))
+    table = read(write("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)))
     copy = table.copy(tmp_path / f"copy{table.source.suffix}")
     assert gzip.decompress(copy.read_bytes()).decode() == CLEAN
 
@@ -137,7 +137,7 @@ def test_a_stray_quote_that_a_later_cell_closes_is_an_error(read, write):
         ('id,"note\n1,ok\n', {}, "line 1: a quote opens"),
         (b"a,b\n1,2\n3,\xb0\n", {"encoding": "utf-8"}, "line 3: the byte 0xB0"),
         (b"PK\3\4\0\0\0\0", {}, "not a text table"),
-        (gzip.compress(CLEAN.encode())[:-9], {}, "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], {}, "cut short"),
         (CLEAN, {"encoding": "klingon"}, "no text encoding"),
         (CLEAN, {"header": (9,)}, "line 9, which is empty"),
         (CLEAN, {"delimiter": "::"}, "cannot be the delimiter"),
