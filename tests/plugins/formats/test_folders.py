@@ -35,7 +35,9 @@ def test_no_files_is_an_error(read, tmp_path):
         read(tmp_path)
 
 
-@pytest.mark.parametrize("piped", [b"a,b\n1,2\n", gzip.compress(b"a;b\n1;2"), b'{"a":1,"b":2}'])
+@pytest.mark.parametrize(
+    "piped", [b"a,b\n1,2\n", gzip.compress(b"a;b\n1;2", mtime=0), b'{"a":1,"b":2}']
+)
 def test_standard_input_is_read_in_its_own_format(read, monkeypatch, piped):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped)))
     table = read("-")
