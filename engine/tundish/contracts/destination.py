@@ -4,6 +4,7 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
+import pandas as pd
 import pyarrow as pa
 
 from tundish.contracts.format import Source
@@ -24,6 +25,11 @@ FINDINGS = pa.schema(
     ]
 )
 """A finding about the whole table has no row or line, and comes last."""
+
+
+def findings_frame(findings: pa.Table) -> pd.DataFrame:
+    """With `row` and `line` still whole numbers where some are blank."""
+    return findings.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
 
 
 class Destination:

@@ -63,7 +63,6 @@ def check(
         destination = stack.enter_context(destination_of(out, named, report, tidy=tidy))
         plan = Plan.of(rules, model)
         source = stack.enter_context(closing(plan.open(data, sheet, encoding)))
-        source.paths = [*source.paths, *plan.paths]
         destination.begin(source)
         run = Run(
             source,

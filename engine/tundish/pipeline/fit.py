@@ -43,7 +43,7 @@ def fit(
 
     Args:
         label: A column that marks the faulty rows. They tune the model, and only the rest train it.
-        bad: The labels that mean faulty. By default 1, true or the rarest.
+        bad: The labels that mean faulty. By default, all but the one that says "sound".
         trials: How many sets of options to try, if there is a `label`.
         false_alarms: The share of normal rows that may be flagged.
     """
@@ -79,7 +79,7 @@ def fit(
     model = fit_model(rows, detection, seed=seed, units=units, for_new_rows=True)
     if not model.groups:
         raise TundishError(f"{source.name}: nothing could be learned. {' '.join(model.notes)}")
-    with Outputs(out.parent, [*source.paths, *plan.paths]) as outputs:
+    with Outputs(out.parent, source.paths) as outputs:
         save_model(
             model,
             outputs.path(out.name),

@@ -118,7 +118,6 @@ def load(
     """Read a path or a DataFrame. The rules run; no detector does."""
     plan = Plan.of(rules)
     with closing(plan.open(data, sheet, encoding)) as source:
-        source.paths = [*source.paths, *plan.paths]
         run = Run(source, plan, ignore=ignore, every_column=True, conventions=conventions)
         blocks = [checked for checked in run.blocks("Reading") if checked.rows]
     if not blocks:

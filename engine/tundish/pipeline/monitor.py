@@ -66,7 +66,7 @@ def monitor(
                 stack.enter_context(closing(plan.open(data, sheet, encoding))), plan, ignore=ignore
             )
         if folder:
-            folder.outputs.protect([*run.source.paths, *plan.paths])
+            folder.outputs.protect(run.source.paths)
         tally, history = Tally(run), History(fitted, endless=live)
         # An endless stream ends by being interrupted.
         with suppress(*[KeyboardInterrupt] * live):

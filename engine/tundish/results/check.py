@@ -6,18 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
 
+from tundish.contracts.destination import Destination, findings_frame
 from tundish.errors import DataFailedError
 from tundish.registry import installed
 from tundish.results.summary import Summary
 from tundish.wording import count, listing
-
-if TYPE_CHECKING:
-    from tundish.contracts.destination import Destination
 
 _RULES_SHOWN = 8
 
@@ -42,7 +40,7 @@ class Rows(ABC):
         """The first findings of each rule and of the detectors."""
 
     @abstractmethod
-    def replay(self, destination: "Destination", summary: Summary) -> None: ...
+    def replay(self, destination: Destination, summary: Summary) -> None: ...
 
 
 @dataclass(repr=False)
@@ -72,9 +70,7 @@ class CheckResult:
     @cached_property
     def findings(self) -> pd.DataFrame:
         """The lines of findings.csv."""
-        return self._rows.findings(self.summary).to_pandas(
-            types_mapper={pa.int64(): pd.Int64Dtype()}.get
-        )
+        return findings_frame(self._rows.findings(self.summary))
 
     @cached_property
     def scores(self) -> pd.DataFrame | None:
@@ -90,7 +86,7 @@ class CheckResult:
     def write_report(self, path: str | Path, report: str = "html") -> None:
         installed().create("report", report).write(self, Path(path))
 
-    def replay(self, destination: "Destination") -> None:
+    def replay(self, destination: Destination) -> None:
         with destination:
             self._rows.replay(destination, self.summary)
             destination.finish(self)

@@ -1,5 +1,6 @@
 """Keeps what a result needs: the whole table for a caller in Python, else a few examples."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,11 +38,13 @@ class Kept(Rows):
         if checked.judgement is not None:
             self._keep_strongest_flags(checked.judgement)
         failed = {name for name, outcome in checked.outcomes.items() if len(outcome.failed)}
-        is_news = not self._rules_met >= (failed := failed | {f.rule for f in checked.block.flaws})
+        failed |= {flaw.rule for flaw in checked.block.flaws}
+        is_news = not failed <= self._rules_met
         self._rules_met |= failed
         if self._whole:
             self._blocks.append(checked)
-            self._unworded += [checked] if is_news and not worded else []
+            if is_news and not worded:
+                self._unworded.append(checked)
         return is_news and not self._whole
 
     def pick_examples(self, findings: pa.Table) -> None:
@@ -59,12 +62,12 @@ class Kept(Rows):
         chosen = (
             np.concatenate([np.zeros(0, bool), *(one.rejected for one in self._all())]) == rejected
         )
-        return _rows_of(self._table(), np.flatnonzero(chosen))
+        return _rows_of(self._table, np.flatnonzero(chosen))
 
     def tidy(self) -> pd.DataFrame:
         pieces = [tidy_rows(self._run, checked) for checked in self._all()]
         tidy = pd.concat(pieces) if pieces else pd.DataFrame(columns=self._run.reader.names)
-        tidy = with_undeclared(self._run, tidy, self._table)
+        tidy = with_undeclared(self._run, tidy, lambda: self._table)
         return tidy if self._frame is None else tidy.set_axis(self._frame.index[tidy.index])
 
     def scores(self) -> pd.DataFrame | None:
@@ -86,6 +89,7 @@ class Kept(Rows):
             raise TundishError("This check kept no rows. Read its files, or pass keep=True.")
         return self._blocks
 
+    @cached_property
     def _table(self) -> pd.DataFrame:
         if self._frame is not None:
             return self._frame

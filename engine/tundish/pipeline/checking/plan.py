@@ -39,7 +39,10 @@ class Plan:
     def open(self, data: Any, sheet: str | None = None, encoding: str | None = None) -> Source:
         read = self.ruleset.spec.read
         layout = Layout(sheet or read.sheet, encoding or read.encoding, read.delimiter, read.header)
-        return open_source(data, layout)
+        source = open_source(data, layout)
+        # No output may replace a ruleset or a model either. The table's own files stay first.
+        source.paths = [*source.paths, *self.paths]
+        return source
 
 
 def _no_rules() -> Ruleset:

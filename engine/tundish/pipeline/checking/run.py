@@ -56,10 +56,8 @@ class Run:
     ) -> None:
         """`every_column` types the undeclared columns too, for a caller that wants the values."""
         self.source, self.plan, self._spread = source, plan, spread
-        self._block_rows, self.ignore = (
-            block_rows,
-            [ignore] if isinstance(ignore, str) else list(ignore),
-        )
+        self._block_rows = block_rows
+        self.ignore = [ignore] if isinstance(ignore, str) else list(ignore)
         self._conventions = plan.saved.conventions if plan.saved else conventions or {}
         self._kept: list[CheckedBlock] | None = None
         spec = plan.ruleset.spec
@@ -142,7 +140,11 @@ class Run:
 
         columns = None if detection.columns is None else present(detection.columns)
         changes = {key: present(getattr(detection, key)) for key in ("ignore", "categories")}
-        changes["ignore"] += present(self.checker.key) if columns is None else names * (not columns)
+        if columns is None:
+            changes["ignore"] += present(self.checker.key)
+        elif not columns:
+            # The table has none of those asked for, which must not come to mean "use them all".
+            changes["ignore"] += names
         return detection.model_copy(
             update={**changes, "columns": columns or None, "by": present(detection.grouping)}
         )
@@ -176,9 +178,8 @@ class Run:
         reader = self._model_reader
         if missing := [name for name in model.columns if name not in reader.names]:
             hint = did_you_mean(missing[0], reader.unmatched)
-            hint += " A model's columns cannot be ignored." * bool(
-                set(missing) & set(reader.ignored)
-            )
+            if set(missing) & set(reader.ignored):
+                hint += " A model's columns cannot be ignored."
             raise TundishError(
                 f"{self.source.name} lacks {listing(missing)}, which the model needs.{hint}"
             )

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tundish.contracts.destination import FINDINGS
+from tundish.contracts.destination import FINDINGS, findings_frame
 from tundish.contracts.outcome import CheckedBlock
 from tundish.detection.model import Model
 from tundish.results.monitor import Evidence, MonitorResult
@@ -46,11 +46,11 @@ class History:
         self._rows.add(scored := checked.features[checked.judgement.scores["score"].notna()])
         self._blanks.update(scored[self._model.encoding.numbers].isna().sum().to_dict())
         if len(findings):
-            self._findings.add(_as_frame(findings))
+            self._findings.add(findings_frame(findings))
 
     def result(self, summary: Summary, last: pa.Table, ewma: float | None) -> MonitorResult:
         """`last` holds the findings about the table as a whole."""
-        self._findings.add(_as_frame(last if len(last) else FINDINGS.empty_table()))
+        self._findings.add(findings_frame(last if len(last) else FINDINGS.empty_table()))
         empty = pd.DataFrame(columns=["row", "score", "flagged", *["ewma"] * bool(ewma)])
         ok = summary.ok and not self._alarms and (bool(summary.rejected) or not self._bad_lines)
         verdict = {"ok": ok, "notes": summary.notes + self._gaps()}
@@ -106,7 +106,3 @@ class _Latest:
             if self._limit
             else whole
         )
-
-
-def _as_frame(findings: pa.Table) -> pd.DataFrame:
-    return findings.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
